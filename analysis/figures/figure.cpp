@@ -1,0 +1,46 @@
+#include "analysis/figures/figure.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/core/error.hpp"
+
+namespace cortimap {
+
+// NOLINTBEGIN(modernize-avoid-c-arrays, readability-identifier-naming): the library's macros
+NLOHMANN_JSON_SERIALIZE_ENUM(Colours, {{Colours::sequential, "sequential"},
+                                       {Colours::diverging, "diverging"},
+                                       {Colours::cyclic, "cyclic"},
+                                       {Colours::grey, "grey"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Figure::Kind, {{Figure::Kind::sheet, "sheet"},
+                                            {Figure::Kind::regions, "regions"},
+                                            {Figure::Kind::net, "net"},
+                                            {Figure::Kind::gallery, "gallery"},
+                                            {Figure::Kind::curves, "curves"},
+                                            {Figure::Kind::profile, "profile"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Figure, name, kind, title, caption, array,
+                                                components, measures, lattice_axes, hex, periodic,
+                                                colours, range, range_ends, names, links, y_down,
+                                                unit_values, points, point_codes, marks, moved_from,
+                                                x)
+// NOLINTEND(modernize-avoid-c-arrays, readability-identifier-naming)
+
+std::string figures_to_json(const std::vector<Figure>& figures) {
+  static const nlohmann::json defaults = Figure{};
+  nlohmann::json list = figures;
+  for (nlohmann::json& figure : list) {
+    for (const auto& [key, value] : defaults.items()) {
+      if (key != "kind" && figure[key] == value) figure.erase(key);
+    }
+  }
+  return list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::vector<Figure> figures_from_json(const std::string& json) {
+  try {
+    return nlohmann::json::parse(json).get<std::vector<Figure>>();
+  } catch (const nlohmann::json::exception& failure) {
+    throw Error("the log's figure descriptions are damaged: {}", failure.what());
+  }
+}
+
+}  // namespace cortimap

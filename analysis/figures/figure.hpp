@@ -1,0 +1,73 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/types.hpp"
+
+namespace cortimap {
+
+enum class Colours { sequential, diverging, cyclic, grey };
+
+/// A figure, as data: what to draw, and which arrays of the log to draw it from. Arrays are named
+/// by path ("maps/ocularity") and described here without their time dimension. Axes and colour bars
+/// take their words from the arrays' `long_name`, `units` and dimension labels.
+struct Figure {
+  enum class Kind {
+    /// `array` (lattice...) as coloured cells with a colour bar. With one more dimension, a small
+    /// sheet for each of `components` (all, if none are given), each on a scale of its own.
+    sheet,
+    /// `array` (lattice...) of codes into `names`, as named patches; -1 is left blank.
+    regions,
+    /// `array` (lattice..., coordinate): units at their places in input space, joined as they are
+    /// on
+    /// the lattice. `components` picks two coordinates, or three for a view in perspective.
+    net,
+    /// `array` (lattice..., y, x): one small image for each unit; NaN is left blank. With a
+    /// dimension
+    /// of two channels before y, each pixel shows the larger, in the colour of its channel.
+    gallery,
+    /// The `measures` against the step.
+    curves,
+    /// `array` (lattice...) against the position along the longest axis, or against `x`: a line for
+    /// each index of the other axes. With one more dimension, `components` picks from it.
+    profile,
+  };
+
+  std::string name;  ///< what `cortimap plot` calls it
+  Kind kind = Kind::sheet;
+  std::string title;
+  std::string caption;  ///< how to read it, in a sentence or two
+  std::string array;
+  std::vector<Index> components;
+  std::vector<std::string> measures;
+
+  // The lattice that the leading dimensions of `array` span.
+  Index lattice_axes = 2;
+  bool hex = false;
+  std::vector<bool> periodic;
+
+  Colours colours = Colours::sequential;
+  std::vector<double> range;            ///< low and high; from the whole run's values if empty
+  std::vector<std::string> range_ends;  ///< what low and high mean, such as "left eye"
+  std::string names;                    ///< an array of text: the names of codes
+
+  // For a net.
+  bool links = true;        ///< false where the units are not neighbours on any lattice
+  bool y_down = false;      ///< the second coordinate counts rows of an image
+  std::string unit_values;  ///< (lattice...): colours the units by `colours` and `range`
+  std::string points;       ///< (sample, coordinate): stimuli, drawn faintly behind
+  std::string point_codes;  ///< (sample): codes into `names`, which colour the points
+  std::string marks;        ///< (mark, coordinate): points singled out and named by their labels
+  std::string moved_from;   ///< like `array`: an arrow leads from there to each unit that moved
+
+  // For a profile.
+  std::string x;  ///< (position)
+
+  bool operator==(const Figure&) const = default;
+};
+
+std::string figures_to_json(const std::vector<Figure>& figures);
+std::vector<Figure> figures_from_json(const std::string& json);
+
+}  // namespace cortimap

@@ -1,0 +1,127 @@
+#include "sim/core/files.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <system_error>
+#include <vector>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "sim/core/error.hpp"
+
+namespace cortimap {
+namespace {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+std::string system_cause() { return std::generic_category().message(errno); }
+
+File open_to_read(const Path& path) {
+  File file(std::fopen(path.c_str(), "rb"));
+  if (!file) throw Error("{}: cannot be read: {}", path.string(), system_cause());
+  if (is_directory(path)) throw Error("{}: is a folder, not a file", path.string());
+  return file;
+}
+
+void for_each_piece(const Path& path, const std::function<void(std::string_view)>& use) {
+  const File file = open_to_read(path);
+  std::vector<char> piece(1U << 16U);
+  while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), file.get())) {
+    use({piece.data(), size});
+  }
+  if (std::ferror(file.get())) throw Error("{}: cannot be read: {}", path.string(), system_cause());
+}
+
+[[noreturn]] void fail_to_write(const Path& path) {
+  throw RunError("{}: cannot be written: {}", path.string(), system_cause());
+}
+
+}  // namespace
+
+void require_readable(const Path& path) { open_to_read(path); }
+
+std::string read_file(const Path& path) {
+  std::string contents;
+  for_each_piece(path, [&](std::string_view piece) { contents += piece; });
+  return contents;
+}
+
+std::string file_checksum(const Path& path) {
+  uLong sum = 0;
+  for_each_piece(path, [&](std::string_view piece) {
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(piece.data()), piece.size());
+  });
+  return fmt::format("crc32:{:08x}", sum);
+}
+
+Path with_suffix(Path path, std::string_view suffix) { return path += suffix; }
+
+void create_parent_folders(const Path& path) {
+  std::error_code failure;
+  if (path.has_parent_path()) create_directories(path.parent_path(), failure);
+  if (failure) throw Error("{}: cannot be written: {}", path.string(), failure.message());
+}
+
+void sync_file(const Path& path) {
+  const File file = open_to_read(path);
+  if (fsync(fileno(file.get())) != 0) fail_to_write(path);
+}
+
+void commit_file(const Path& temporary, const Path& path) {
+  sync_file(temporary);
+  if (std::rename(temporary.c_str(), path.c_str()) != 0) fail_to_write(path);
+}
+
+void write_file(const Path& path, std::string_view contents) {
+  create_parent_folders(path);
+  const Path temporary = with_suffix(path, fmt::format(".{}.tmp", getpid()));
+  const File file(std::fopen(temporary.c_str(), "wb"));
+  if (!file) throw Error("{}: cannot be written: {}", path.string(), system_cause());
+  try {
+    if (std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
+        std::fflush(file.get()) != 0) {
+      fail_to_write(path);
+    }
+    commit_file(temporary, path);
+  } catch (...) {
+    unlink(temporary.c_str());
+    throw;
+  }
+}
+
+OutputLock::OutputLock(const Path& output) : path_(with_suffix(output, ".lock")) {
+  create_parent_folders(output);
+  while (true) {
+    descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) throw Error("{}: cannot be written: {}", output.string(), system_cause());
+    // Any other failure means a file system without locks, which must not stop the run.
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      close(descriptor_);
+      throw Error("{}: another run is writing it", output.string());
+    }
+    // The last holder may have removed the file between our open and our lock.
+    struct stat held{};
+    struct stat named{};
+    if (fstat(descriptor_, &held) == 0 && stat(path_.c_str(), &named) == 0 &&
+        held.st_ino == named.st_ino) {
+      return;
+    }
+    close(descriptor_);
+  }
+}
+
+OutputLock::~OutputLock() {
+  unlink(path_.c_str());
+  close(descriptor_);
+}
+
+}  // namespace cortimap

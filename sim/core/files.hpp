@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace cortimap {
+
+using Path = std::filesystem::path;
+
+/// Throws an Error that names the cause unless `path` is a file that can be read.
+void require_readable(const Path& path);
+std::string read_file(const Path& path);
+/// "crc32:" and eight hex digits.
+std::string file_checksum(const Path& path);
+
+/// `path` with more text after its name: run.h5 and ".lock" give run.h5.lock.
+Path with_suffix(Path path, std::string_view suffix);
+void create_parent_folders(const Path& path);
+
+/// Waits until the file's contents are on the disk.
+void sync_file(const Path& path);
+/// Syncs `temporary` and renames it, so that `path` is at all times the old file or the new one.
+void commit_file(const Path& temporary, const Path& path);
+/// Replaces `path` in one step, creating its folder if need be.
+void write_file(const Path& path, std::string_view contents);
+
+/// The sole right to write an output, held through PATH.lock until destruction or the process's
+/// end.
+class OutputLock {
+ public:
+  /// Throws if another run holds it.
+  explicit OutputLock(const Path& output);
+  ~OutputLock();
+  OutputLock(const OutputLock&) = delete;
+  OutputLock& operator=(const OutputLock&) = delete;
+
+ private:
+  Path path_;
+  int descriptor_ = -1;
+};
+
+}  // namespace cortimap

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace cortimap {
+
+/// Throws an Error that names `what` and the amount, if that many bytes cannot fit in the machine's
+/// memory or the process's limit. The amount is a real so that a product of sizes cannot overflow.
+void require_memory(double bytes, std::string_view what);
+
+}  // namespace cortimap

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/core/types.hpp"
+
+namespace cortimap {
+
+/// The number of threads that parallel loops started from this thread will use.
+int thread_count();
+void set_thread_count(int threads);
+
+/// Calls `task(0)` .. `task(count - 1)` on all threads, each taking the next as it falls free.
+/// If tasks throw, the exception of the lowest one is rethrown here. Loops within a task are
+/// serial.
+void parallel_for(Index count, const std::function<void(Index)>& task);
+
+}  // namespace cortimap

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/core/array.hpp"
+#include "sim/core/files.hpp"
+#include "sim/storage/hdf5.hpp"
+
+namespace cortimap::hdf5 {
+
+/// Reads named arrays from any HDF5 file, even one that is being written or whose writer died.
+/// It may be shared between threads.
+class Reader {
+ public:
+  explicit Reader(Path path);
+
+  const Path& path() const { return path_; }
+
+  /// Empty where the attribute is absent.
+  std::string text_attribute(const std::string& name) const;
+  std::int64_t integer_attribute(const std::string& name) const;
+  /// Empty where the attribute is absent.
+  std::vector<std::string> text_list_attribute(const std::string& name) const;
+  std::vector<std::int64_t> integer_list_attribute(const std::string& name) const;
+
+  bool has(const std::string& path) const;
+  /// The arrays in a group and its subgroups, relative to it, in the order that they were written.
+  std::vector<std::string> arrays_in(const std::string& group) const;
+  /// The whole array, or one index of its first dimension.
+  Array read(const std::string& path, std::optional<Index> row = {}) const;
+
+ private:
+  template <class Result>
+  Result checked(Result result, const std::string& what) const;
+  template <class Element>
+  std::vector<Element> attribute(std::int64_t object, const std::string& name) const;
+  Dimensions dimensions_of(const Handle& dataset, const std::string& path) const;
+
+  Path path_;
+  Handle file_;
+};
+
+}  // namespace cortimap::hdf5

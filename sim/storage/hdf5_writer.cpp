@@ -1,0 +1,239 @@
+#include "sim/storage/hdf5_writer.hpp"
+
+#include <numeric>
+
+#include <hdf5.h>
+#include <hdf5_hl.h>
+
+#include "sim/core/error.hpp"
+
+namespace cortimap::hdf5 {
+namespace {
+
+using Texts = std::vector<std::string>;
+constexpr unsigned keep_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
+constexpr Index least_compressed = 1U << 14U;  // elements
+
+/// The values in the form that the library reads them.
+class Buffer {
+ public:
+  explicit Buffer(const Array::Values& values) {
+    std::visit(
+        [this](const auto& elements) {
+          data_ = elements.data();
+          size_ = elements.size();
+        },
+        values);
+    if (const auto* texts = std::get_if<Texts>(&values)) {
+      for (const std::string& text : *texts) pointers_.push_back(text.c_str());
+      data_ = static_cast<const void*>(pointers_.data());
+    }
+  }
+  const void* data() const { return data_; }
+  hsize_t size() const { return size_; }
+
+ private:
+  const void* data_ = nullptr;
+  hsize_t size_ = 0;
+  std::vector<const char*> pointers_;
+};
+
+std::vector<hsize_t> extent_of(const Dimensions& dimensions) {
+  std::vector<hsize_t> extent;
+  for (const Dimension& dimension : dimensions) extent.push_back(dimension.size);
+  return extent;
+}
+
+Handle space_of(const std::vector<hsize_t>& extent, const hsize_t* limit = nullptr) {
+  return Handle(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), limit));
+}
+
+std::vector<std::int64_t> counting(Index begin, Index end) {
+  std::vector<std::int64_t> numbers(end - begin);
+  std::iota(numbers.begin(), numbers.end(), begin);
+  return numbers;
+}
+
+}  // namespace
+
+template <class Result>
+Result Writer::checked(Result result) const {
+  if (result < 0) throw RunError("{}: cannot be written: {}", path_.string(), last_failure());
+  return result;
+}
+
+Writer::Writer(Path path, Mode mode)
+    : path_(std::move(path)), temporary_(with_suffix(path_, ".tmp")), mode_(mode) {
+  const auto inside = enter_library();
+  const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+  H5Pset_link_creation_order(creation, keep_order);
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+  if (mode == Mode::whole) H5Pset_fapl_core(access, 1U << 14U, /*backing_store=*/true);
+  // A killed run may have left the name behind.
+  std::error_code ignored;
+  std::filesystem::remove(temporary_, ignored);
+  file_ = Handle(checked(H5Fcreate(temporary_.c_str(), H5F_ACC_EXCL, creation, access)));
+}
+
+Writer::~Writer() {
+  std::error_code ignored;
+  std::filesystem::remove(temporary_, ignored);
+}
+
+void Writer::write_attribute(std::int64_t object, const std::string& name,
+                             const Array::Values& values, bool is_list) {
+  const auto inside = enter_library();
+  const Buffer buffer(values);
+  const Handle type = type_of(values);
+  const Handle space = is_list ? space_of({buffer.size()}) : space_of({});
+  const Handle attribute(
+      checked(H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)));
+  checked(H5Awrite(attribute, type, buffer.data()));
+}
+
+void Writer::set_attribute(const std::string& name, const std::string& text) {
+  write_attribute(file_, name, Texts{text}, false);
+}
+
+void Writer::set_attribute(const std::string& name, std::int64_t number) {
+  write_attribute(file_, name, std::vector{number}, false);
+}
+
+void Writer::set_list_attribute(const std::string& name, const Array::Values& list) {
+  if (Buffer(list).size() > 0) write_attribute(file_, name, list, true);
+}
+
+void Writer::add_group(const std::string& path) {
+  const auto inside = enter_library();
+  if (const std::size_t slash = path.rfind('/'); slash != std::string::npos) {
+    add_group(path.substr(0, slash));
+  }
+  if (checked(H5Lexists(file_, path.c_str(), H5P_DEFAULT)) > 0) return;
+  const Handle creation(H5Pcreate(H5P_GROUP_CREATE));
+  H5Pset_link_creation_order(creation, keep_order);
+  const Handle group(checked(H5Gcreate2(file_, path.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT)));
+}
+
+Handle Writer::create_dataset(const std::string& path, const Dimensions& dimensions,
+                              const Array& like, bool is_series) {
+  if (const std::size_t slash = path.rfind('/'); slash != std::string::npos) {
+    add_group(path.substr(0, slash));
+  }
+  std::vector<hsize_t> extent = extent_of(dimensions);
+  std::vector<hsize_t> limit = extent;
+  const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_obj_track_times(creation, false);
+  const Index row_size = element_count(like.dimensions);
+  const bool grows = is_series && mode_ == Mode::live;
+  // A compressed chunk moves when it is rewritten, so each holds one whole row and is written once.
+  const bool is_compressed = is_series && row_size >= least_compressed;
+  if (grows || is_compressed) {
+    std::vector<hsize_t> chunk = extent;
+    chunk[0] = dimensions.size() == 1 ? 256 : 1;
+    checked(H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
+    if (is_compressed) H5Pset_deflate(creation, 1);
+  }
+  if (grows) {
+    extent[0] = 0;
+    limit[0] = H5S_UNLIMITED;
+  }
+  Handle dataset(
+      checked(H5Dcreate2(file_, path.c_str(), type_of(like.values), space_of(extent, limit.data()),
+                         H5P_DEFAULT, creation, H5P_DEFAULT)));
+  write_attribute(dataset, "long_name", Texts{like.long_name}, false);
+  write_attribute(dataset, "units", Texts{like.units}, false);
+  if (!is_series && row_size > 0) {
+    const Buffer buffer(like.values);
+    if (std::cmp_not_equal(buffer.size(), row_size)) throw InternalError(path + " is misshapen");
+    checked(H5Dwrite(dataset, type_of(like.values), H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer.data()));
+  }
+  return dataset;
+}
+
+const Handle& Writer::scale(const Dimension& dimension) {
+  if (const auto found = scales_.find(dimension.name); found != scales_.end()) {
+    if (found->second.first == dimension) return found->second.second;
+    throw InternalError("two different dimensions are called " + dimension.name);
+  }
+  Array coordinates{dimension.name, {dimension}, counting(0, dimension.size), dimension.name};
+  if (!dimension.labels.empty()) coordinates.values = dimension.labels;
+  Handle dataset = create_dataset(dimension.name, {dimension}, coordinates, false);
+  checked(H5DSset_scale(dataset, dimension.name.c_str()));
+  return (scales_[dimension.name] = {dimension, std::move(dataset)}).second;
+}
+
+void Writer::attach_scales(const Handle& dataset, const Dimensions& dimensions) {
+  Texts names;
+  for (const Dimension& dimension : dimensions) {
+    checked(H5DSattach_scale(dataset, scale(dimension), static_cast<unsigned>(names.size())));
+    names.push_back(dimension.name);
+  }
+  if (!names.empty()) write_attribute(dataset, "DIMENSION_LABELS", names, true);
+}
+
+void Writer::add(const std::string& path, const Array& array) {
+  const auto inside = enter_library();
+  attach_scales(create_dataset(path, array.dimensions, array, false), array.dimensions);
+}
+
+void Writer::add_series(const std::string& path, const Dimension& time, const Array& row) {
+  const auto inside = enter_library();
+  const Dimensions dimensions = Dimensions{time} + row.dimensions;
+  Handle dataset = create_dataset(path, dimensions, row, true);
+  if (path == time.name) {
+    checked(H5DSset_scale(dataset, path.c_str()));
+    checked(H5Iinc_ref(dataset));
+    scales_[path] = {time, Handle(static_cast<hid_t>(dataset))};
+  } else {
+    attach_scales(dataset, dimensions);
+  }
+  series_[path] = {std::move(dataset), row.dimensions};
+}
+
+void Writer::append(const std::string& path, const Array::Values& rows) {
+  const auto inside = enter_library();
+  Series& series = series_.at(path);
+  const Buffer buffer(rows);
+  const Index row_size = element_count(series.row);
+  if (buffer.size() % row_size != 0) throw InternalError(path + " changed its shape");
+  const Index added = static_cast<Index>(buffer.size()) / row_size;
+
+  std::vector<hsize_t> extent = extent_of(Dimensions{{"", series.rows + added}} + series.row);
+  if (mode_ == Mode::live) checked(H5Dset_extent(series.dataset, extent.data()));
+  std::vector<hsize_t> corner(extent.size(), 0);
+  corner[0] = series.rows;
+  extent[0] = added;
+  const Handle target(H5Dget_space(series.dataset));
+  H5Sselect_hyperslab(target, H5S_SELECT_SET, corner.data(), nullptr, extent.data(), nullptr);
+  checked(H5Dwrite(series.dataset, type_of(rows), space_of(extent), target, H5P_DEFAULT,
+                   buffer.data()));
+  series.rows += added;
+}
+
+void Writer::flush() {
+  const auto inside = enter_library();
+  checked(H5Fflush(file_, H5F_SCOPE_LOCAL));
+}
+
+void Writer::publish() {
+  {
+    const auto inside = enter_library();
+    series_.clear();
+    scales_.clear();
+    // Closing writes the file; a failure must be seen, so it is not left to the handle.
+    checked(H5Fclose(file_.release()));
+  }
+  commit_file(temporary_, path_);
+}
+
+void Writer::publish_live() {
+  {
+    const auto inside = enter_library();
+    scales_.clear();
+    checked(H5Fstart_swmr_write(file_));
+  }
+  commit_file(temporary_, path_);
+}
+
+}  // namespace cortimap::hdf5

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/core/array.hpp"
+#include "sim/core/files.hpp"
+#include "sim/storage/run_header.hpp"
+
+namespace cortimap {
+namespace hdf5 {
+class Writer;
+}
+
+/// Writes a run log (docs/log-format.md). Snapshots wait in memory until `go_live` or `close`, so
+/// that a run of milliseconds writes its file once. Until then an older file of that name is
+/// intact.
+class LogWriter {
+ public:
+  LogWriter(Path path, RunHeader header, Arrays inputs);
+  ~LogWriter();
+  LogWriter(const LogWriter&) = delete;
+  LogWriter& operator=(const LogWriter&) = delete;
+
+  /// The first snapshot declares the arrays, so it must carry the state.
+  void append(Snapshot snapshot);
+
+  /// Creates the file. From here on, an appended snapshot survives the death of the process.
+  void go_live();
+  /// Goes live, and makes what was appended survive the death of the machine.
+  void sync();
+  void close();
+
+ private:
+  void declare(hdf5::Writer& file) const;
+  void write_waiting(hdf5::Writer& file, bool is_live);
+
+  Path path_;
+  RunHeader header_;
+  Arrays inputs_;
+  std::vector<Snapshot> waiting_;
+  std::unique_ptr<hdf5::Writer> live_;
+  Index snapshots_written_ = 0;
+  Index states_written_ = 0;
+};
+
+}  // namespace cortimap

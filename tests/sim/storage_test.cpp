@@ -1,0 +1,89 @@
+#include "sim/core/error.hpp"
+#include "sim/storage/checkpoint.hpp"
+#include "sim/storage/log_writer.hpp"
+#include "sim/storage/run_log.hpp"
+#include "tests/support/files.hpp"
+
+namespace cortimap {
+namespace {
+
+Snapshot snapshot_at(Step step, bool with_state) {
+  const auto x = static_cast<float>(step);
+  const Dimensions sheet{{"row", 2}, Dimension::labelled("eye", {"left", "öga"})};
+  Snapshot snapshot{step,
+                    {{"zeta", x / 2, "half the step", "mm"}, {"alpha", undefined, "never known"}},
+                    {{"tint", sheet, std::vector<float>{x, 1, 2, 3}, "a tint", "cd"}}};
+  if (with_state) {
+    snapshot.state = {{"layer/wins", {{"row", 2}}, std::vector<std::int64_t>{step, 7}, "wins"}};
+  }
+  return snapshot;
+}
+
+const RunHeader header{.model = "som",
+                       .seed = 3,
+                       .steps = 20,
+                       .config = "model = \"som\"",
+                       .parent = "parent.h5",
+                       .parent_step = 5,
+                       .input_files = {{"a.csv", "crc32:0"}},
+                       .phases = {{"lesion", {10, 15}}}};
+
+TEST_CASE("a log gives back what was written, live or whole") {
+  const bool goes_live = GENERATE(false, true);
+  const testing::ScratchFolder folder;
+  const Array names{"names", {{"code", 2}}, std::vector<std::string>{"a", ""}, "names"};
+  LogWriter writer(folder / "run.h5", header, {names});
+  writer.append(snapshot_at(0, true));
+  if (goes_live) writer.go_live();
+  CHECK(exists(folder / "run.h5") == goes_live);
+  writer.append(snapshot_at(10, false));
+  writer.append(snapshot_at(20, true));
+  writer.close();
+
+  const RunLog log(folder / "run.h5");
+  CHECK(log.is_complete());
+  CHECK(log.header().input_files == header.input_files);
+  CHECK(log.header().phases.at(0).steps == StepRange{10, 15});
+  CHECK(log.header().parent_step == 5);
+  CHECK(log.steps() == std::vector<Step>{0, 10, 20});
+  CHECK(log.steps_of("state/layer/wins") == std::vector<Step>{0, 20});
+  CHECK(log.measure_names() == std::vector<std::string>{"zeta", "alpha"});
+  CHECK(log.series("zeta").numbers() == std::vector<double>{0, 5, 10});
+  CHECK(log.snapshot(10).maps == snapshot_at(10, false).maps);
+  CHECK(log.snapshot(10).state.empty());
+  CHECK(log.snapshot(20).state == snapshot_at(20, true).state);
+  CHECK(log.read("state/layer/wins", 19).numbers().at(0) == 0);
+  CHECK(log.read("inputs/names", 0).values == names.values);
+  CHECK_THROWS_WITH(log.series("zeeta"), CONTAINS("did you mean 'zeta'"));
+}
+
+TEST_CASE("a checkpoint gives back its state") {
+  const testing::ScratchFolder folder;
+  const Path log = folder / "run.h5";
+  CHECK_FALSE(read_checkpoint(log));
+  write_checkpoint(log, {"config", 12, snapshot_at(12, true).state});
+  const Checkpoint checkpoint = read_checkpoint(log).value_or(Checkpoint{});
+  CHECK(checkpoint.step == 12);
+  CHECK(checkpoint.state == snapshot_at(12, true).state);
+  CHECK_THROWS_WITH(RunLog(folder / "run.h5.checkpoint"), CONTAINS("not a cortimap run log"));
+  remove_checkpoint(log);
+  CHECK_FALSE(read_checkpoint(log));
+}
+
+TEST_CASE("a file that is not a log is named, with the cause") {
+  const testing::ScratchFolder folder;
+  CHECK_THROWS_WITH(RunLog(folder / "none.h5"), CONTAINS("none.h5") && CONTAINS("No such file"));
+  CHECK_THROWS_WITH(RunLog(folder.write("text.h5", "hello")), CONTAINS("not a readable HDF5"));
+}
+
+TEST_CASE("one output has one writer at a time") {
+  const testing::ScratchFolder folder;
+  {
+    const OutputLock first(folder / "run.h5");
+    CHECK_THROWS_WITH(OutputLock(folder / "run.h5"), CONTAINS("another run"));
+  }
+  CHECK_NOTHROW(OutputLock(folder / "run.h5"));
+}
+
+}  // namespace
+}  // namespace cortimap
