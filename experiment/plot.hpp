@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/figures/figure.hpp"
+#include "sim/storage/run_log.hpp"
+
+namespace cortimap {
+
+struct PlotRequest {
+  /// Several logs or steps make a row of panels on one colour scale; curves are overlaid.
+  std::vector<Path> logs;
+  /// A figure, a measure, or an array under maps/ that is a sheet. Empty for the first figure.
+  std::string figure;
+  std::vector<Step> steps;  ///< empty for the last snapshot, or in a GIF for all of them
+  Path output;              ///< .png, .svg, .pdf, .gif or .csv
+  std::optional<double> width_mm;
+  double dpi = 300;
+  double font_size_pt = 8;
+  std::vector<double> range;  ///< low and high of the colour scale
+};
+
+void plot(const PlotRequest& request);
+
+/// The log's own figures, then "measures" with the curves of all its measures.
+std::vector<Figure> figures_of(const RunLog& log);
+
+}  // namespace cortimap
