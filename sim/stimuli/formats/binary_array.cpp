@@ -1,0 +1,162 @@
+#include "sim/stimuli/formats/binary_array.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include <fmt/ranges.h>
+
+#include "sim/core/error.hpp"
+#include "sim/core/memory.hpp"
+#include "sim/stimuli/formats/cell.hpp"
+#include "sim/stimuli/formats/columns.hpp"
+
+namespace cortimap::formats {
+namespace {
+
+/// IEEE half precision, which C++20 lacks.
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator double() const {
+    const int exponent = (bits >> 10) & 0x1F;
+    const int fraction = bits & 0x3FF;
+    double size = fraction == 0 ? std::numeric_limits<double>::infinity() : undefined;
+    if (exponent == 0) size = std::ldexp(fraction, -24);
+    if (exponent > 0 && exponent < 0x1F) size = std::ldexp(fraction + 0x400, exponent - 25);
+    return (bits & 0x8000) != 0 ? -size : size;
+  }
+};
+
+template <class Element>
+ElementType type_of() {
+  return {sizeof(Element), [](const char* elements, std::span<double> numbers) {
+            for (double& number : numbers) {
+              Element element{};
+              std::memcpy(&element, elements, sizeof(Element));
+              elements += sizeof(Element);
+              number = static_cast<double>(element);
+            }
+          }};
+}
+
+/// Checks the header's claim against the file, and gives the number of values per sample.
+Index checked_width(const InputFile& file, const BinaryArray& array) {
+  const std::string name = file.path().string();
+  if (array.shape.empty()) throw Error("{}: holds one number, not an array of samples", name);
+  if (std::ranges::count(array.shape, 0) > 0) {
+    throw Error("{}: is empty: its shape is ({})", name, fmt::join(array.shape, ", "));
+  }
+  double width = 1;
+  for (const Index size : std::span(array.shape).subspan(1)) width *= static_cast<double>(size);
+  const double needed =
+      width * static_cast<double>(array.shape[0]) * static_cast<double>(array.type.bytes);
+  const std::uintmax_t present = file.size() - array.header_bytes;
+  if (needed > static_cast<double>(present)) {
+    throw Error("{}: is truncated: its shape ({}) needs {:.0f} bytes, and there are {}", name,
+                fmt::join(array.shape, ", "), needed, present);
+  }
+  require_memory(width * (sizeof(Column) + sizeof(std::string)), name);
+  return static_cast<Index>(width);
+}
+
+/// The column, counted with the last axis fastest, of a sample's values in the file's order.
+Index column_at(Index position, const BinaryArray& array) {
+  if (!array.is_first_axis_fastest) return position;
+  Index column = 0;
+  for (const Index size : std::span(array.shape).subspan(1)) {
+    column = column * size + position % size;
+    position /= size;
+  }
+  return column;
+}
+
+/// Calls `use(sample, position, number)` on every element, in the file's order.
+template <class Use>
+void for_each_element(InputFile& file, const BinaryArray& array, Index width, const Use& use) {
+  constexpr Index piece = 1 << 14;
+  const ElementType& type = array.type;
+  Index sample = 0;
+  Index position = 0;
+  Index& fast = array.is_first_axis_fastest ? sample : position;
+  Index& slow = array.is_first_axis_fastest ? position : sample;
+  const Index fast_size = array.is_first_axis_fastest ? array.shape[0] : width;
+
+  std::vector<double> numbers;
+  std::vector<char> bytes;
+  for (Index left = array.shape[0] * width; left > 0; left -= piece) {
+    numbers.resize(std::min(left, piece));
+    bytes.resize(numbers.size() * type.bytes);
+    if (file.read(bytes) < bytes.size()) throw Error("{}: is truncated", file.path().string());
+    if (type.has_foreign_byte_order) {
+      for (auto element = bytes.begin(); element != bytes.end(); element += type.bytes) {
+        std::reverse(element, element + type.bytes);
+      }
+    }
+    type.decode(bytes.data(), numbers);
+    for (const double number : numbers) {
+      use(sample, position, number);
+      if (++fast < fast_size) continue;
+      fast = 0;
+      ++slow;
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<ElementType> element_type(std::string_view code, bool has_foreign_byte_order) {
+  static const std::string long_double = fmt::format("f{}", sizeof(long double));
+  static const std::map<std::string_view, ElementType> types{{"b1", type_of<std::uint8_t>()},
+                                                             {"u1", type_of<std::uint8_t>()},
+                                                             {"u2", type_of<std::uint16_t>()},
+                                                             {"u4", type_of<std::uint32_t>()},
+                                                             {"u8", type_of<std::uint64_t>()},
+                                                             {"i1", type_of<std::int8_t>()},
+                                                             {"i2", type_of<std::int16_t>()},
+                                                             {"i4", type_of<std::int32_t>()},
+                                                             {"i8", type_of<std::int64_t>()},
+                                                             {"f2", type_of<Half>()},
+                                                             {"f4", type_of<float>()},
+                                                             {"f8", type_of<double>()},
+                                                             {long_double, type_of<long double>()}};
+  const auto known = types.find(code);
+  if (known == types.end()) return {};
+  return ElementType{known->second.bytes, known->second.decode, has_foreign_byte_order};
+}
+
+Table read_binary_array(InputFile& file, const BinaryArray& array, const ColumnChoice& choice) {
+  const Index width = checked_width(file, array);
+  const Index samples = array.shape[0];
+  const std::vector<Column> columns = numbered_columns(width);
+  const Selection selection = select_columns(file.path(), columns, choice);
+  const Index features = std::ssize(selection.features);
+  Table table = start_table(file.path(), columns, selection, samples);
+  table.values.resize(samples, features);
+  if (array.shape.size() == 3 && features == width && std::ranges::is_sorted(selection.features)) {
+    table.image = {{"y", array.shape[1]}, {"x", array.shape[2]}};
+  }
+
+  constexpr Index unused = -1;
+  constexpr Index label = -2;
+  std::vector<Index> by_column(width, unused);
+  for (Index j = 0; j < features; ++j) by_column[selection.features[j]] = j;
+  if (selection.label) by_column[*selection.label] = label;
+  std::vector<Index> targets(width);
+  for (Index i = 0; i < width; ++i) targets[i] = by_column[column_at(i, array)];
+
+  LabelCoder labels;
+  for_each_element(file, array, width, [&](Index sample, Index position, double number) {
+    const Index target = targets[position];
+    if (target == label) labels.add(std::isnan(number) ? "" : fmt::format("{}", number), table);
+    if (target < 0) return;
+    if (!fits_float(number)) {
+      throw Error("{}: row {}, column {}: {} {}", file.path().string(), sample + 1,
+                  column_at(position, array) + 1, number, unfit_number);
+    }
+    table.values(sample, target) = static_cast<float>(number);
+  });
+  return table;
+}
+
+}  // namespace cortimap::formats

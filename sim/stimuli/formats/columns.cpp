@@ -1,0 +1,113 @@
+#include "sim/stimuli/formats/columns.hpp"
+
+#include <algorithm>
+
+#include "sim/core/error.hpp"
+#include "sim/core/memory.hpp"
+#include "sim/core/text.hpp"
+#include "sim/stimuli/formats/cell.hpp"
+
+namespace cortimap::formats {
+namespace {
+
+Index find_column(const Path& path, const std::vector<Column>& columns, const std::string& name) {
+  const auto matches_of = [&](const auto& spelling) {
+    const auto wanted = spelling(name);
+    std::vector<Index> matches;
+    for (Index i = 0; i < std::ssize(columns); ++i) {
+      if (spelling(columns[i].name) == wanted) matches.push_back(i);
+    }
+    return matches;
+  };
+  std::vector<Index> matches = matches_of([](std::string_view text) { return text; });
+  if (matches.empty()) {
+    matches = matches_of([](std::string_view text) { return lower_case(trim(text)); });
+  }
+  if (matches.empty()) {
+    std::vector<std::string> known = names_of(columns);
+    const bool is_readable = std::ranges::all_of(known, is_clean_text);
+    throw Error("{}: has no column '{}'{}", path.string(), name,
+                is_readable ? suggestion(name, known) : "; save the file as UTF-8");
+  }
+  if (matches.size() > 1) {
+    throw Error("{}: '{}' is ambiguous: it names columns {} and {}; rename one of them",
+                path.string(), name, matches[0] + 1, matches[1] + 1);
+  }
+  return matches.front();
+}
+
+}  // namespace
+
+std::vector<Column> numbered_columns(Index count) {
+  std::vector<Column> columns(count);
+  for (Index i = 0; i < count; ++i) columns[i].name = std::to_string(i + 1);
+  return columns;
+}
+
+Selection select_columns(const Path& path, const std::vector<Column>& columns,
+                         const ColumnChoice& choice) {
+  std::vector<std::string_view> roles(columns.size());
+  const auto claim = [&](const std::string& name, std::string_view role) {
+    const Index i = find_column(path, columns, name);
+    if (!roles[i].empty()) {
+      throw Error("{}: column '{}' is chosen twice: {} and {}", path.string(), columns[i].name,
+                  roles[i], role);
+    }
+    roles[i] = role;
+    return i;
+  };
+
+  Selection selection;
+  for (const std::string& name : choice.columns) {
+    const Column& column = columns[selection.features.emplace_back(claim(name, "as a feature"))];
+    if (column.kind == ColumnKind::text) {
+      throw Error("{}: column '{}' holds text ({}), so it can be the label but not a feature",
+                  path.string(), column.name, column.first_word);
+    }
+  }
+  if (!choice.label.empty()) selection.label = claim(choice.label, "as the label");
+  for (const std::string& name : choice.ignore) claim(name, "to be ignored");
+
+  for (Index i = 0; i < std::ssize(columns); ++i) {
+    if (!roles[i].empty()) continue;
+    const ColumnKind kind = columns[i].kind;
+    if (kind == ColumnKind::numbers && choice.columns.empty()) selection.features.push_back(i);
+    if (kind == ColumnKind::text && !selection.label) selection.label = i;
+  }
+  if (selection.features.empty()) {
+    throw Error("{}: has no column of numbers to use as a feature", path.string());
+  }
+  return selection;
+}
+
+Table start_table(const Path& path, const std::vector<Column>& columns, const Selection& selection,
+                  Index rows) {
+  Table table;
+  for (const Index i : selection.features) {
+    if (!is_clean_text(columns[i].name)) {
+      throw Error("{}: the name of column {} is not UTF-8 text; save the file as UTF-8",
+                  path.string(), i + 1);
+    }
+    table.feature_names.push_back(columns[i].name);
+  }
+  const Index width = std::ssize(selection.features);
+  require_memory(static_cast<double>(rows) * static_cast<double>(width) * sizeof(float),
+                 path.string());
+  table.values.columns = width;
+  table.values.values.reserve(rows * width);
+  if (selection.label) table.labels.reserve(rows);
+  return table;
+}
+
+bool LabelCoder::add(std::string_view name, Table& table) {
+  auto known = codes_.find(name);
+  const bool is_new = known == codes_.end() && !name.empty();
+  if (is_new) {
+    known = codes_.emplace(name, std::ssize(table.label_names)).first;
+    table.label_names.emplace_back(name);
+  }
+  table.labels.push_back(name.empty() ? -1 : known->second);
+  return is_new;
+}
+
+}  // namespace cortimap::formats

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/stimuli/table.hpp"
+
+namespace cortimap::formats {
+
+/// Row names, and a column without values, are used only when asked for by name.
+enum class ColumnKind { numbers, text, row_names, empty };
+
+struct Column {
+  std::string name;
+  ColumnKind kind = ColumnKind::numbers;
+  std::string first_word{};  ///< why it counts as text, such as "line 2 has 'setosa'"
+};
+
+/// Columns of numbers called "1", "2" and so on.
+std::vector<Column> numbered_columns(Index count);
+
+/// Positions among a file's columns.
+struct Selection {
+  std::vector<Index> features;
+  std::optional<Index> label;
+};
+
+/// Applies the user's choice. There is always at least one feature.
+Selection select_columns(const Path& path, const std::vector<Column>& columns,
+                         const ColumnChoice& choice);
+
+/// A table of the selected features, with room for that many rows but none yet.
+Table start_table(const Path& path, const std::vector<Column>& columns, const Selection& selection,
+                  Index rows);
+
+/// Numbers the labels in the order that they first appear.
+class LabelCoder {
+ public:
+  /// Labels the next sample; an empty name is no label. True where the name is new.
+  bool add(std::string_view name, Table& table);
+
+ private:
+  std::map<std::string, std::int64_t, std::less<>> codes_;
+};
+
+}  // namespace cortimap::formats

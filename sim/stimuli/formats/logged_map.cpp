@@ -1,0 +1,49 @@
+#include "sim/stimuli/formats/logged_map.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <toml++/toml.h>
+
+#include "sim/core/error.hpp"
+#include "sim/stimuli/formats/input_file.hpp"
+#include "sim/storage/run_log.hpp"
+
+namespace cortimap::formats {
+namespace {
+
+std::string grid_of(const RunLog& log) {
+  try {
+    return toml::parse(log.header().config)["lattice"]["grid"].value_or("");
+  } catch (const toml::parse_error&) {
+    throw Error("{}: is damaged: its config is not TOML", log.path().string());
+  }
+}
+
+}  // namespace
+
+bool is_hdf5(const Path& path) { return first_bytes(path).starts_with("\x89HDF"); }
+
+StoredMap read_logged_map(const Path& path) {
+  const RunLog log(path);
+  const std::string name = "state/weights";
+  if (!log.has(name)) {
+    throw Error("{}: is a run of '{}', which has no {}", path.string(), log.header().model, name);
+  }
+  Array weights = log.read(name, log.steps().back());
+
+  constexpr std::array<std::string_view, 4> lattice_axes{"layer", "row", "column", "unit"};
+  std::vector<Index> shape;
+  auto axis = weights.dimensions.begin();
+  for (; axis != weights.dimensions.end() && std::ranges::count(lattice_axes, axis->name); ++axis) {
+    shape.push_back(axis->size);
+  }
+  auto* values = std::get_if<std::vector<float>>(&weights.values);
+  if (shape.empty() || values == nullptr || values->empty()) {
+    throw Error("{}: its {} are not those of a map of units", path.string(), name);
+  }
+  const Index features = element_count(Dimensions(axis, weights.dimensions.end()));
+  return {Matrix(features, std::move(*values)), shape, grid_of(log)};
+}
+
+}  // namespace cortimap::formats

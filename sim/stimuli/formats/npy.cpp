@@ -1,0 +1,106 @@
+#include "sim/stimuli/formats/npy.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+#include "sim/stimuli/formats/binary_array.hpp"
+#include "sim/stimuli/formats/cell.hpp"
+
+namespace cortimap::formats {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::size_t longest_header = 1U << 20U;
+
+[[noreturn]] void refuse_header(const Path& path) {
+  throw Error("{}: has a damaged or truncated .npy header", path.string());
+}
+
+/// The header is a Python dictionary. Gives what follows a key.
+std::string_view after_key(const Path& path, std::string_view header, std::string_view key) {
+  const std::size_t colon = header.find(':', header.find(fmt::format("'{}'", key)));
+  if (colon == std::string_view::npos) refuse_header(path);
+  return trim(header.substr(colon + 1));
+}
+
+std::vector<Index> parse_shape(const Path& path, std::string_view text) {
+  const std::size_t close = text.find(')');
+  if (!text.starts_with('(') || close == std::string_view::npos) refuse_header(path);
+  std::vector<Index> shape;
+  for (const std::string& part : split(text.substr(1, close - 1), ',')) {
+    const std::string_view digits = trim(part);
+    if (digits.empty()) continue;
+    Index size = -1;
+    std::from_chars(digits.data(), digits.data() + digits.size(), size);
+    if (size < 0) refuse_header(path);
+    shape.push_back(size);
+  }
+  return shape;
+}
+
+/// From a description such as '<f4': byte order, kind and size.
+ElementType parse_type(const Path& path, std::string_view text) {
+  const std::string_view description =
+      text.substr(0, text.find('\'', 1)).substr(text.empty() ? 0 : 1);
+  if (text.starts_with('\'') && description.size() >= 3) {
+    const char order = description.front();
+    const char foreign = std::endian::native == std::endian::little ? '>' : '<';
+    if (const auto type = element_type(description.substr(1), order == foreign)) return *type;
+  }
+  throw Error("{}: holds {}, not real numbers; save it with astype(float)", path.string(),
+              text.starts_with('[') ? "records" : "the type " + excerpt(description));
+}
+
+BinaryArray read_header(InputFile& file) {
+  const Path& path = file.path();
+  const auto read_exactly = [&](std::size_t count) {
+    std::string bytes = file.read(count);
+    if (bytes.size() < count) refuse_header(path);
+    return bytes;
+  };
+  const std::string start = read_exactly(magic.size() + 2);
+  if (!start.starts_with(magic)) throw Error("{}: is not a NumPy .npy file", path.string());
+  const int version = static_cast<unsigned char>(start[magic.size()]);
+  if (version < 1 || version > 3) {
+    throw Error("{}: has .npy version {}, and only 1 to 3 are known", path.string(), version);
+  }
+
+  const std::string length_bytes = read_exactly(version == 1 ? 2 : 4);
+  std::size_t length = 0;
+  for (std::size_t i = 0; i < length_bytes.size(); ++i) {
+    length |= std::size_t{static_cast<unsigned char>(length_bytes[i])} << (8 * i);
+  }
+  if (length > longest_header) refuse_header(path);
+  std::string header = read_exactly(length);
+  std::ranges::replace(header, '"', '\'');
+  return {.type = parse_type(path, after_key(path, header, "descr")),
+          .shape = parse_shape(path, after_key(path, header, "shape")),
+          .is_first_axis_fastest = after_key(path, header, "fortran_order").starts_with("True"),
+          .header_bytes = start.size() + length_bytes.size() + length};
+}
+
+}  // namespace
+
+bool is_npy(const Path& path) {
+  return first_bytes(path).starts_with(magic) || unpacked_extension(path) == ".npy";
+}
+
+Table read_npy(const Path& path, const ColumnChoice& choice) {
+  InputFile file(path);
+  return read_binary_array(file, read_header(file), choice);
+}
+
+StoredMap read_npy_map(const Path& path) {
+  InputFile file(path);
+  const BinaryArray array = read_header(file);
+  Matrix values = read_binary_array(file, array, {}).values;
+  // A plain list of units may belong to a lattice of any shape.
+  if (array.shape.size() <= 2) return {std::move(values)};
+  return {Matrix(array.shape.back(), std::move(values.values)),
+          {array.shape.begin(), array.shape.end() - 1}};
+}
+
+}  // namespace cortimap::formats

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sim/stimuli/table.hpp"
+
+namespace cortimap::formats {
+
+/// NumPy's arrays of real numbers. The first axis counts the samples; the others are flattened.
+bool is_npy(const Path& path);
+Table read_npy(const Path& path, const ColumnChoice& choice);
+StoredMap read_npy_map(const Path& path);
+
+}  // namespace cortimap::formats

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "sim/stimuli/formats/cell.hpp"
+#include "sim/stimuli/formats/line_reader.hpp"
+
+namespace cortimap::formats {
+
+/// As a separator, any run of spaces and tabs.
+inline constexpr char spaces = ' ';
+
+/// The rows of delimited text, split into cells that have no quotes or padding. Rows with nothing
+/// in them are passed over.
+class RowReader {
+ public:
+  /// Lines before `first_line` are not split.
+  RowReader(const Path& path, char separator, Index first_line = 1);
+
+  /// False at the end of the file.
+  bool next();
+
+  /// Valid until the next row.
+  const Cells& cells() const { return cells_; }
+  /// Where the row starts; a quoted cell may run over several lines.
+  Index line() const { return line_; }
+  bool starts_with(char letter) const { return first_letter_ == letter; }
+
+ private:
+  void split(std::string_view rest);
+  std::string_view take_plain(std::string_view& rest) const;
+  std::string_view take_quoted(std::string_view& rest);
+  bool is_padding(char letter) const;
+  void skip_padding(std::string_view& text) const;
+
+  LineReader lines_;
+  char separator_;
+  Cells cells_;
+  std::deque<std::string> copies_;  ///< of the cells that the line reader does not hold as they are
+  Index line_ = 0;
+  char first_letter_ = 0;
+};
+
+}  // namespace cortimap::formats

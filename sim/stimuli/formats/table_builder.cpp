@@ -1,0 +1,65 @@
+#include "sim/stimuli/formats/table_builder.hpp"
+
+#include "sim/core/error.hpp"
+
+namespace cortimap::formats {
+
+TableBuilder::TableBuilder(Path path, std::vector<Column> columns, Selection selection, Index rows,
+                           DecimalMark mark)
+    : path_(std::move(path)),
+      columns_(std::move(columns)),
+      selection_(std::move(selection)),
+      mark_(mark),
+      table_(start_table(path_, columns_, selection_, rows)) {}
+
+void TableBuilder::add_row(const Cells& cells, Index line) {
+  for (const Index column : selection_.features) {
+    const std::string_view cell = cells[column];
+    const std::optional<double> number = parse_number(cell, mark_);
+    if (!number) refuse(cell, column, line, why_unread(cell));
+    if (!fits_float(*number)) refuse(cell, column, line, unfit_number);
+    table_.values.values.push_back(static_cast<float>(*number));
+  }
+  ++table_.values.rows;
+  if (selection_.label) add_label(cells[*selection_.label], *selection_.label, line);
+}
+
+void TableBuilder::add_label(std::string_view cell, Index column, Index line) {
+  // Among words, "x" and "NA" are labels like any other. Among numbers they are missing, and "1.0"
+  // is the class "1".
+  std::string respelt;
+  if (columns_[column].kind == ColumnKind::numbers) {
+    const std::optional<double> number = parse_number(cell, mark_);
+    if (number && std::isnan(*number)) {
+      cell = {};
+    } else if (number && cell.find(static_cast<char>(mark_)) != std::string_view::npos) {
+      cell = respelt = fmt::format("{}", *number);
+    }
+  }
+  if (labels_.add(cell, table_) && !is_clean_text(cell)) {
+    refuse(cell, column, line, "is not UTF-8 text; save the file as UTF-8");
+  }
+}
+
+std::string TableBuilder::why_unread(std::string_view cell) const {
+  const CellKind kind = kind_of(cell);
+  if (kind == CellKind::word) {
+    return "is not a number; correct it, write NA if it is missing, or ignore the column";
+  }
+  if (kind == CellKind::decorated_number) {
+    return "is not a plain number; save it without units, symbols or thousands separators";
+  }
+  if (mark_proved_by(cell) == DecimalMark::unsettled) {
+    return "is ambiguous, as its mark may group thousands or start decimals; save the file "
+           "without thousands separators, and with decimal points and commas between columns";
+  }
+  return "has another decimal mark than the rest of the file; use one mark throughout";
+}
+
+void TableBuilder::refuse(std::string_view cell, Index column, Index line,
+                          std::string_view problem) const {
+  throw Error("{}:{}: column {}: {} {}", path_.string(), line, excerpt(columns_[column].name),
+              excerpt(cell), problem);
+}
+
+}  // namespace cortimap::formats

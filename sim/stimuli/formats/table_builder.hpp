@@ -1,0 +1,35 @@
+#pragma once
+
+#include <utility>
+
+#include "sim/stimuli/formats/cell.hpp"
+#include "sim/stimuli/formats/columns.hpp"
+
+namespace cortimap::formats {
+
+/// Makes a Table from rows of text. Formats count their rows first, so the values are never moved
+/// and the table is all the memory that reading takes.
+class TableBuilder {
+ public:
+  TableBuilder(Path path, std::vector<Column> columns, Selection selection, Index rows,
+               DecimalMark mark);
+
+  /// Needs a cell for every column.
+  void add_row(const Cells& cells, Index line);
+  Table finish() && { return std::move(table_); }
+
+ private:
+  void add_label(std::string_view cell, Index column, Index line);
+  std::string why_unread(std::string_view cell) const;
+  [[noreturn]] void refuse(std::string_view cell, Index column, Index line,
+                           std::string_view problem) const;
+
+  Path path_;
+  std::vector<Column> columns_;
+  Selection selection_;
+  DecimalMark mark_;
+  Table table_;
+  LabelCoder labels_;
+};
+
+}  // namespace cortimap::formats
