@@ -41,12 +41,22 @@ bool is_missing(std::string_view cell) {
 
 std::optional<double> parse_plain(std::string_view text) {
   double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, failure] = std::from_chars(text.data(), end, number);
-  if (stop != end || failure == std::errc::invalid_argument) return {};
+  const auto [stop, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (stop != text.data() + text.size() || failure == std::errc::invalid_argument) return {};
   if (failure != std::errc::result_out_of_range) return number;
   const bool is_tiny = lower_case(text).find("e-") != npos;
   return is_tiny ? 0 : std::numeric_limits<double>::infinity();
+}
+
+std::optional<double> parse_marked(std::string_view text, DecimalMark mark) {
+  if (mark == DecimalMark::point) return parse_plain(text);
+  if (text.size() > longest_number || text.find('.') != npos) return {};
+  const std::size_t comma = text.find(',');
+  if (mark == DecimalMark::unsettled || comma == npos) return parse_plain(text);
+  std::array<char, longest_number> plain;
+  const std::size_t size = text.copy(plain.data(), plain.size());
+  plain[comma] = '.';
+  return parse_plain({plain.data(), size});
 }
 
 /// The spellings that `from_chars` does not know.
@@ -55,18 +65,11 @@ std::optional<double> parse_respelt(std::string_view cell, DecimalMark mark) {
   if (cell.ends_with(no_break_space)) cell.remove_suffix(no_break_space.size());
   cell = trim(cell);
   if (is_missing(cell)) return undefined;
-  if (cell.size() > longest_number) return {};
 
   const bool is_negative = skip_any(cell, {"-", minus_sign});
   if (!is_negative) skip(cell, "+");
   if (cell.starts_with('-')) return {};
-  std::string plain(cell);
-  for (char& letter : plain) {
-    if (letter != '.' && letter != ',') continue;
-    if (letter != static_cast<char>(mark)) return {};
-    letter = '.';
-  }
-  const std::optional<double> number = parse_plain(plain);
+  const std::optional<double> number = parse_marked(cell, mark);
   return number && is_negative ? -*number : number;
 }
 
@@ -95,9 +98,8 @@ bool is_decorated_number(std::string_view cell) {
 }  // namespace
 
 std::optional<double> parse_number(std::string_view cell, DecimalMark mark) {
-  if (mark == DecimalMark::point) {
-    if (const auto number = parse_plain(cell)) return number;
-  }
+  if (double number = 0; parse_short_decimal(cell, mark, number)) return number;
+  if (const auto number = parse_marked(cell, mark)) return number;
   return parse_respelt(cell, mark);
 }
 

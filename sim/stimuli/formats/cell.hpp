@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <optional>
 #include <string>
@@ -20,6 +23,29 @@ enum class DecimalMark : char { point = '.', comma = ',', unsettled = 0 };
 std::optional<double> parse_number(std::string_view cell, DecimalMark mark);
 /// The same, with whichever mark the cell has.
 std::optional<double> parse_number(std::string_view cell);
+
+/// The fast path of `parse_number`, for up to 15 digits with perhaps a minus and a decimal mark.
+/// Those digits and the power of ten are exact, so their quotient is correctly rounded.
+inline bool parse_short_decimal(std::string_view cell, DecimalMark mark, double& number) {
+  static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+  if (cell.empty() || cell.size() > powers.size()) return false;
+  const char* end = cell.data() + cell.size();
+  const int minus = cell.front() == '-' ? 1 : 0;
+  std::uint64_t whole = 0;
+  const auto [stop, failure] = std::from_chars(cell.data() + minus, end, whole);
+  if (failure != std::errc()) return false;
+  number = static_cast<double>(whole);
+  if (stop != end) {
+    if (mark == DecimalMark::unsettled || *stop != static_cast<char>(mark)) return false;
+    std::uint64_t fraction = 0;
+    if (std::from_chars(stop + 1, end, fraction).ptr != end) return false;
+    const double power = powers[end - stop - 1];
+    number = (number * power + static_cast<double>(fraction)) / power;
+  }
+  number *= 1 - 2 * minus;
+  return true;
+}
 
 /// A decorated number, such as "$5", "12%", "1,234.5" or "3.5 cm", is not read. But it shows that
 /// its column is meant as numbers, which must not be passed over as text.

@@ -1,9 +1,12 @@
 #include "sim/stimuli/formats/delimited.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <span>
 
 #include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
 #include "sim/stimuli/formats/layout.hpp"
 #include "sim/stimuli/formats/row_reader.hpp"
 #include "sim/stimuli/formats/table_builder.hpp"
@@ -11,25 +14,22 @@
 namespace cortimap::formats {
 namespace {
 
-/// Calls `use(cells, line)` on each row of data.
-template <class Use>
-void for_each_row(const Path& path, const Layout& layout, const Use& use) {
-  const Index width = std::ssize(layout.columns);
-  RowReader rows(path, layout.separator, layout.first_data_line);
+/// Moves to the next row of data, which has a cell for every column.
+bool next_row(const Path& path, RowReader& rows, Index width) {
   while (rows.next()) {
     const Cells& cells = rows.cells();
-    const bool fits = std::ssize(cells) >= width &&
-                      std::all_of(cells.begin() + width, cells.end(),
-                                  [](std::string_view cell) { return cell.empty(); });
+    const bool fits =
+        std::ssize(cells) >= width &&
+        std::ranges::all_of(std::span(cells).subspan(width), &std::string_view::empty);
     // "#" can also be a label, so a row that starts with it is a comment only if it is not data.
     const auto is_number = [](std::string_view cell) { return kind_of(cell) == CellKind::number; };
     if (rows.starts_with('#') && (!fits || std::ranges::none_of(cells, is_number))) continue;
-    if (!fits) {
-      throw Error("{}:{}: the row has {} cells, but the table has {} columns", path.string(),
-                  rows.line(), cells.size(), width);
-    }
-    use(cells, rows.line());
+    if (fits) return true;
+    throw Error("{}:{}: the row has {} cell{}, but the table has {} column{}", path.string(),
+                rows.line(), cells.size(), cells.size() == 1 ? "" : "s", width,
+                width == 1 ? "" : "s");
   }
+  return false;
 }
 
 /// What one column has been seen to hold.
@@ -42,14 +42,12 @@ struct Tally {
   Index first_word_line = 0;
   bool has_other_words = false;
 
-  /// Whether the cell can be passed over, as it is unlikely to change the verdict and reading it
-  /// will bring out any fault.
-  bool is_settled(std::string_view cell) const {
+  /// Whether the column has shown its kind. A fault further on comes out when it is read.
+  bool is_settled() const {
     constexpr Index ample = 1000;
-    if (numbers < words + ample) return false;
-    return points + commas > 0 ||
-           std::ranges::none_of(cell, [](char letter) { return letter == '.' || letter == ','; });
+    return numbers >= words + ample || (has_other_words && words >= numbers + ample);
   }
+  bool proves_mark() const { return verdict() == ColumnKind::numbers && points + commas > 0; }
 
   void add(std::string_view cell, Index line) {
     const CellKind kind = kind_of(cell);
@@ -74,12 +72,42 @@ struct Tally {
   }
 };
 
+struct Survey {
+  std::vector<Tally> tallies;
+  Index most_rows = 0;
+};
+
+/// Reads as far as it takes to type every column and find the decimal mark, and counts the rest.
+Survey survey_rows(const Path& path, const Layout& layout) {
+  std::vector<Tally> tallies(layout.columns.size());
+  std::string marks_and_quote = ".,\"";
+  std::erase(marks_and_quote, layout.separator);
+  RowReader rows(path, layout.separator, layout.first_data_line);
+  while (next_row(path, rows, std::ssize(tallies))) {
+    bool is_settled = true;
+    bool has_mark = false;
+    for (std::size_t i = 0; i < tallies.size(); ++i) {
+      Tally& tally = tallies[i];
+      const std::string_view cell = rows.cells()[i];
+      const auto is_mark = [](char letter) { return letter == '.' || letter == ','; };
+      if (!tally.is_settled() || (!tally.proves_mark() && std::ranges::any_of(cell, is_mark))) {
+        tally.add(cell, rows.line());
+      }
+      is_settled = is_settled && tally.is_settled();
+      has_mark = has_mark || tally.proves_mark();
+    }
+    // A line with a quote may open a cell of several lines, which must not be entered midway.
+    if (is_settled) rows.skip_lines_without(has_mark ? "" : marks_and_quote);
+  }
+  return {std::move(tallies), rows.filled_lines()};
+}
+
 std::optional<DecimalMark> mark_proved_in(const std::vector<Tally>& tallies,
                                           const std::vector<Index>& columns) {
   Index points = 0;
   Index commas = 0;
   for (const Index i : columns) {
-    if (tallies[i].verdict() != ColumnKind::numbers) continue;
+    if (!tallies[i].proves_mark()) continue;
     points += tallies[i].points;
     commas += tallies[i].commas;
   }
@@ -98,20 +126,33 @@ DecimalMark decimal_mark(const std::vector<Tally>& tallies, const Selection& sel
   return separator == ',' ? DecimalMark::point : elsewhere.value_or(DecimalMark::point);
 }
 
+bool says_total(std::string_view cell) {
+  constexpr std::array<std::string_view, 4> words{"total", "totals", "grand total", "sum"};
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return cell.size() == word.size() && lower_case(cell) == word;
+  });
+}
+
+/// Whether, in most columns where it has a value, the last row is the sum of the others.
+bool ends_with_sums(const Matrix& values) {
+  Index lead = 0;
+  for (Index j = 0; j < values.columns; ++j) {
+    const double last = values(values.rows - 1, j);
+    if (std::isnan(last)) continue;
+    double sum = 0;
+    for (Index i = 0; i + 1 < values.rows; ++i) sum += std::isnan(values(i, j)) ? 0 : values(i, j);
+    lead += std::abs(sum - last) <= 1e-3 * std::abs(last) ? 1 : -1;
+  }
+  return values.rows > 2 && lead > 0;
+}
+
 }  // namespace
 
 Table read_delimited(const Path& path, const ColumnChoice& choice) {
   const Layout layout = find_layout(path);
   std::vector<Column> columns = layout.columns;
 
-  std::vector<Tally> tallies(columns.size());
-  Index rows = 0;
-  for_each_row(path, layout, [&](const Cells& cells, Index line) {
-    ++rows;
-    for (std::size_t i = 0; i < tallies.size(); ++i) {
-      if (!tallies[i].is_settled(cells[i])) tallies[i].add(cells[i], line);
-    }
-  });
+  const auto [tallies, most_rows] = survey_rows(path, layout);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (columns[i].kind != ColumnKind::row_names) columns[i].kind = tallies[i].verdict();
     if (columns[i].kind != ColumnKind::text) continue;
@@ -120,10 +161,20 @@ Table read_delimited(const Path& path, const ColumnChoice& choice) {
   }
 
   const Selection selection = select_columns(path, columns, choice);
-  TableBuilder builder(path, std::move(columns), selection, rows,
+  TableBuilder builder(path, std::move(columns), selection, most_rows,
                        decimal_mark(tallies, selection, layout.separator));
-  for_each_row(path, layout, [&](const Cells& cells, Index line) { builder.add_row(cells, line); });
-  return std::move(builder).finish();
+  RowReader rows(path, layout.separator, layout.first_data_line);
+  std::optional<Index> total_line;
+  while (next_row(path, rows, std::ssize(tallies))) {
+    builder.add_row(rows.cells(), rows.line());
+    total_line = says_total(rows.cells().front()) ? std::optional(rows.line()) : std::nullopt;
+  }
+  Table table = std::move(builder).finish();
+  if (total_line && ends_with_sums(table.values)) {
+    throw Error("{}:{}: the row is the total of those above, not a sample; delete it",
+                path.string(), *total_line);
+  }
+  return table;
 }
 
 }  // namespace cortimap::formats

@@ -3,8 +3,6 @@
 #include <utility>
 #include <vector>
 
-#include <zlib.h>
-
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 

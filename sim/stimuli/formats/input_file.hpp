@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "sim/core/files.hpp"
+#include <zlib.h>
 
-struct gzFile_s;
+#include "sim/core/files.hpp"
 
 namespace cortimap::formats {
 

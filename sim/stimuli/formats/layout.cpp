@@ -21,8 +21,9 @@ bool is_amount(CellKind kind) {
 
 /// Without the empty cells that trailing separators leave.
 Index filled_width(const Names& cells) {
-  return cells.rend() - std::find_if_not(cells.rbegin(), cells.rend(),
-                                         [](const std::string& cell) { return cell.empty(); });
+  Index width = std::ssize(cells);
+  while (width > 0 && cells[width - 1].empty()) --width;
+  return width;
 }
 
 bool is_whole_number(const std::string& cell) {
@@ -119,11 +120,13 @@ bool is_numbered_header(const OpeningRow& row, Rows below) {
 }
 
 /// R's `write.table` and pandas' `to_string` give the row names no cell in the header.
-bool starts_with_row_names(Rows rows) {
+bool starts_with_row_names(Rows rows, char separator) {
   Names firsts;
   for (const OpeningRow& row : rows) firsts.push_back(row.cells.front());
   if (std::set(firsts.begin(), firsts.end()).size() < firsts.size()) return false;
-  const bool is_counter = counts_up(firsts) && (firsts[1] == "1" || firsts[1] == "2");
+  // Between commas, 1 and 2 may be the whole parts of "1,5" and "2,5".
+  const bool is_counter =
+      separator != ',' && counts_up(firsts) && (firsts[1] == "1" || firsts[1] == "2");
   return is_counter || std::ranges::all_of(rows, [](const OpeningRow& row) {
            return row.starts_with_quote || row.kinds.front() == CellKind::word;
          });
@@ -178,7 +181,7 @@ Header find_header(const Path& path, const Opening& opening, const RowJudge& jud
   }
   const Index count = filled_width(names);
   if (count + 1 == judge.width() && above.width() < opening.usual_width &&
-      starts_with_row_names(rows.subspan(data))) {
+      starts_with_row_names(rows.subspan(data), opening.separator)) {
     names.insert(names.begin(), "");
     return {names, data};
   }
@@ -187,9 +190,9 @@ Header find_header(const Path& path, const Opening& opening, const RowJudge& jud
   if (may_be_header && !judge.fits(above) && opening.separator != spaces &&
       above.line + 1 == rows[data].line) {
     throw Error(
-        "{}:{}: the header has {} names, but the rows have {} cells; name every column and use "
+        "{}:{}: the header has {} name{}, but the rows have {} cells; name every column and use "
         "decimal points, or start the line with # if it is a title",
-        path.string(), above.line, count, judge.width());
+        path.string(), above.line, count, count == 1 ? "" : "s", judge.width());
   }
   return {{}, data};
 }

@@ -22,7 +22,8 @@ void require_text(const Path& path, std::string_view start) {
                 name);
   }
   if (start.substr(0, 512).find('\0') != std::string_view::npos) {
-    throw Error("{}: is binary or UTF-16; save it as CSV in UTF-8, or as .npy", name);
+    throw Error("{}: has NUL bytes, so it is binary or UTF-16; save it as CSV in UTF-8, or as .npy",
+                name);
   }
 }
 

@@ -34,6 +34,9 @@ RowReader::RowReader(const Path& path, char separator, Index first_line)
 bool RowReader::next() {
   while (const std::optional<std::string_view> text = lines_.next()) {
     if (text->empty()) continue;
+    ++filled_lines_;
+    const auto occurs = [&](char letter) { return text->find(letter) != std::string_view::npos; };
+    if (wanted_letters_ && std::ranges::none_of(*wanted_letters_, occurs)) continue;
     line_ = lines_.number();
     first_letter_ = text->front();
     split(*text);
@@ -48,7 +51,8 @@ void RowReader::split(std::string_view rest) {
   while (true) {
     skip_padding(rest);
     if (separator_ == spaces && rest.empty()) return;
-    const std::string_view cell = rest.starts_with('"') ? take_quoted(rest) : take_plain(rest);
+    const bool is_quoted = !rest.empty() && rest.front() == '"';
+    const std::string_view cell = is_quoted ? take_quoted(rest) : take_plain(rest);
     cells_.emplace_back(cell.data(), cell.size());
     if (rest.empty()) return;
     rest.remove_prefix(1);
@@ -56,10 +60,9 @@ void RowReader::split(std::string_view rest) {
 }
 
 inline std::string_view RowReader::take_plain(std::string_view& rest) const {
-  const char other = separator_ == spaces ? '\t' : separator_;
-  std::size_t size = 0;
-  while (size < rest.size() && rest[size] != separator_ && rest[size] != other) ++size;
-  std::string_view cell(rest.data(), size);
+  const auto end = separator_ == spaces ? rest.find_first_of(" \t") : rest.find(separator_);
+  const std::size_t size = std::min(end, rest.size());
+  std::string_view cell = rest.substr(0, size);
   rest.remove_prefix(size);
   while (!cell.empty() && is_padding(cell.back())) cell.remove_suffix(1);
   return cell;
@@ -89,7 +92,7 @@ std::string_view RowReader::take_quoted(std::string_view& rest) {
   }
   // Text such as `"Big" Joe` merely starts with a quote.
   if (is_closed && lines_.number() == opened) return take_plain(rest);
-  throw Error("{}:{}: a quote opens a cell and none closes it; write a quote in text as \"\"\"\"",
+  throw Error("{}:{}: a quote opens a cell and none closes it; close it or remove it",
               lines_.path().string(), opened);
 }
 

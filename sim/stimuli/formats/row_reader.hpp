@@ -1,7 +1,9 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "sim/stimuli/formats/cell.hpp"
 #include "sim/stimuli/formats/line_reader.hpp"
@@ -21,6 +23,11 @@ class RowReader {
   /// False at the end of the file.
   bool next();
 
+  /// From here on, lines with none of these letters are only counted, which is much faster.
+  void skip_lines_without(std::string letters) { wanted_letters_ = std::move(letters); }
+  /// The lines with anything in them so far, which is at least the number of rows.
+  Index filled_lines() const { return filled_lines_; }
+
   /// Valid until the next row.
   const Cells& cells() const { return cells_; }
   /// Where the row starts; a quoted cell may run over several lines.
@@ -38,6 +45,8 @@ class RowReader {
   char separator_;
   Cells cells_;
   std::deque<std::string> copies_;  ///< of the cells that the line reader does not hold as they are
+  std::optional<std::string> wanted_letters_;
+  Index filled_lines_ = 0;
   Index line_ = 0;
   char first_letter_ = 0;
 };

@@ -45,8 +45,7 @@ Opening read_opening(const Path& path, char separator, Index first_line = 1) {
       opening.rows.push_back(std::move(row));
     }
   } catch (const Error&) {
-    // The wrong separator can leave a quote open. A true fault is met again in the full read.
-    if (opening.rows.empty() && separator == '\t') throw;
+    opening.fault = std::current_exception();
   }
   opening.usual_width = usual_width(opening.rows);
   return opening;
@@ -80,10 +79,10 @@ bool splits_better(const Opening& candidate, const Opening& best) {
   if (candidate.separator != spaces) {
     return std::tie(mine.number_letters, mine.rows) > std::tie(other.number_letters, other.rows);
   }
+  if (mine.number_letters <= other.number_letters) return false;
   // Spaces also find the numbers inside a cell of text, such as "class 1", but leave its words.
-  return mine.number_letters > other.number_letters &&
-         (other.number_letters == 0 ||
-          share(mine.words, mine.rows) < share(other.words, other.rows));
+  return other.number_letters == 0 || mine.rows > other.rows ||
+         (mine.rows == other.rows && mine.words < other.words);
 }
 
 std::optional<char> declared_separator(const Path& path) {
@@ -95,9 +94,7 @@ std::optional<char> declared_separator(const Path& path) {
   return line[prefix.size()];
 }
 
-}  // namespace
-
-Opening find_separator(const Path& path) {
+Opening best_opening(const Path& path) {
   if (const auto declared = declared_separator(path)) return read_opening(path, *declared, 2);
   Opening best = read_opening(path, '\t');
   for (const char separator : {';', ',', '|', spaces}) {
@@ -105,6 +102,14 @@ Opening find_separator(const Path& path) {
     if (splits_better(candidate, best)) best = std::move(candidate);
   }
   return best;
+}
+
+}  // namespace
+
+Opening find_separator(const Path& path) {
+  Opening opening = best_opening(path);
+  if (opening.fault) std::rethrow_exception(opening.fault);
+  return opening;
 }
 
 }  // namespace cortimap::formats

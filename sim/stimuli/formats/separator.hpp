@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,8 @@ struct OpeningRow {
 struct Opening {
   char separator = ',';
   std::vector<OpeningRow> rows;
-  Index usual_width = 0;  ///< of the rows with numbers
+  Index usual_width = 0;     ///< of the rows with numbers
+  std::exception_ptr fault;  ///< what cut the rows short, which may be only the wrong separator
 };
 
 /// Splits at the separator that Excel's "sep=" line names, or else at the one that brings out the

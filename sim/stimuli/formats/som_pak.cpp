@@ -57,8 +57,8 @@ struct Header {
 /// Zero for anything but a positive whole number.
 Index parse_size(std::string_view token) {
   Index size = 0;
-  const char* end = token.data() + token.size();
-  return std::from_chars(token.data(), end, size).ptr == end ? std::max<Index>(size, 0) : 0;
+  const char* stop = std::from_chars(token.data(), token.data() + token.size(), size).ptr;
+  return stop == token.data() + token.size() ? std::max<Index>(size, 0) : 0;
 }
 
 std::optional<Header> parse_header(const Cells& tokens) {

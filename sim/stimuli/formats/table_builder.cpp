@@ -3,25 +3,48 @@
 #include "sim/core/error.hpp"
 
 namespace cortimap::formats {
+namespace {
 
-TableBuilder::TableBuilder(Path path, std::vector<Column> columns, Selection selection, Index rows,
-                           DecimalMark mark)
+std::string_view why_unread(std::string_view cell) {
+  const CellKind kind = kind_of(cell);
+  if (kind == CellKind::word) {
+    return "is not a number; correct it, write NA if it is missing, or ignore the column";
+  }
+  if (kind == CellKind::decorated_number) {
+    return "is not a plain number; save it without units, symbols or thousands separators";
+  }
+  if (mark_proved_by(cell) == DecimalMark::unsettled) {
+    return "is ambiguous, as its mark may group thousands or start decimals; save the file "
+           "without thousands separators, and with decimal points and commas between columns";
+  }
+  return "has another decimal mark than the rest of the file; use one mark throughout";
+}
+
+}  // namespace
+
+TableBuilder::TableBuilder(Path path, std::vector<Column> columns, Selection selection,
+                           Index most_rows, DecimalMark mark)
     : path_(std::move(path)),
       columns_(std::move(columns)),
       selection_(std::move(selection)),
       mark_(mark),
-      table_(start_table(path_, columns_, selection_, rows)) {}
+      table_(start_table(path_, columns_, selection_, most_rows)) {}
 
 void TableBuilder::add_row(const Cells& cells, Index line) {
   for (const Index column : selection_.features) {
     const std::string_view cell = cells[column];
-    const std::optional<double> number = parse_number(cell, mark_);
-    if (!number) refuse(cell, column, line, why_unread(cell));
-    if (!fits_float(*number)) refuse(cell, column, line, unfit_number);
-    table_.values.values.push_back(static_cast<float>(*number));
+    double number = 0;
+    if (!parse_short_decimal(cell, mark_, number)) number = parse_unusual(cell, column, line);
+    if (!fits_float(number)) refuse(cell, column, line, unfit_number);
+    table_.values.values.push_back(static_cast<float>(number));
   }
   ++table_.values.rows;
   if (selection_.label) add_label(cells[*selection_.label], *selection_.label, line);
+}
+
+double TableBuilder::parse_unusual(std::string_view cell, Index column, Index line) const {
+  if (const std::optional<double> number = parse_number(cell, mark_)) return *number;
+  refuse(cell, column, line, why_unread(cell));
 }
 
 void TableBuilder::add_label(std::string_view cell, Index column, Index line) {
@@ -39,21 +62,6 @@ void TableBuilder::add_label(std::string_view cell, Index column, Index line) {
   if (labels_.add(cell, table_) && !is_clean_text(cell)) {
     refuse(cell, column, line, "is not UTF-8 text; save the file as UTF-8");
   }
-}
-
-std::string TableBuilder::why_unread(std::string_view cell) const {
-  const CellKind kind = kind_of(cell);
-  if (kind == CellKind::word) {
-    return "is not a number; correct it, write NA if it is missing, or ignore the column";
-  }
-  if (kind == CellKind::decorated_number) {
-    return "is not a plain number; save it without units, symbols or thousands separators";
-  }
-  if (mark_proved_by(cell) == DecimalMark::unsettled) {
-    return "is ambiguous, as its mark may group thousands or start decimals; save the file "
-           "without thousands separators, and with decimal points and commas between columns";
-  }
-  return "has another decimal mark than the rest of the file; use one mark throughout";
 }
 
 void TableBuilder::refuse(std::string_view cell, Index column, Index line,

@@ -11,7 +11,7 @@ namespace cortimap::formats {
 /// and the table is all the memory that reading takes.
 class TableBuilder {
  public:
-  TableBuilder(Path path, std::vector<Column> columns, Selection selection, Index rows,
+  TableBuilder(Path path, std::vector<Column> columns, Selection selection, Index most_rows,
                DecimalMark mark);
 
   /// Needs a cell for every column.
@@ -19,8 +19,8 @@ class TableBuilder {
   Table finish() && { return std::move(table_); }
 
  private:
+  double parse_unusual(std::string_view cell, Index column, Index line) const;
   void add_label(std::string_view cell, Index column, Index line);
-  std::string why_unread(std::string_view cell) const;
   [[noreturn]] void refuse(std::string_view cell, Index column, Index line,
                            std::string_view problem) const;
 
