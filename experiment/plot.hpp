@@ -26,5 +26,8 @@ void plot(const PlotRequest& request);
 
 /// The log's own figures, then "measures" with the curves of all its measures.
 std::vector<Figure> figures_of(const RunLog& log);
+/// By any name that `PlotRequest::figure` allows. Throws, offering the nearest, where there is
+/// none.
+Figure find_figure(const RunLog& log, const std::string& name);
 
 }  // namespace cortimap

@@ -19,13 +19,11 @@ struct Figure {
     sheet,
     /// `array` (lattice...) of codes into `names`, as named patches; -1 is left blank.
     regions,
-    /// `array` (lattice..., coordinate): units at their places in input space, joined as they are
-    /// on
-    /// the lattice. `components` picks two coordinates, or three for a view in perspective.
+    /// `array` (lattice..., coordinate): units at their places in input space, joined as on the
+    /// lattice. `components` picks two coordinates, or three for a view in perspective.
     net,
     /// `array` (lattice..., y, x): one small image for each unit; NaN is left blank. With a
-    /// dimension
-    /// of two channels before y, each pixel shows the larger, in the colour of its channel.
+    /// dimension of two channels before y, each pixel shows the larger, in its channel's colour.
     gallery,
     /// The `measures` against the step.
     curves,
@@ -60,6 +58,9 @@ struct Figure {
   std::string point_codes;  ///< (sample): codes into `names`, which colour the points
   std::string marks;        ///< (mark, coordinate): points singled out and named by their labels
   std::string moved_from;   ///< like `array`: an arrow leads from there to each unit that moved
+
+  // For a gallery.
+  bool scales_each_unit = false;  ///< each image is divided by its largest magnitude
 
   // For a profile.
   std::string x;  ///< (position)

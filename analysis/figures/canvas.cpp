@@ -1,0 +1,271 @@
+#include "analysis/figures/canvas.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numbers>
+
+#include <cairo-pdf.h>
+#include <cairo-svg.h>
+#include <pango/pangocairo.h>
+
+#include "sim/core/error.hpp"
+
+namespace cortimap::drawing {
+namespace {
+
+template <class Object, auto release>
+using Owned = std::unique_ptr<Object, std::integral_constant<decltype(release), release>>;
+using Surface = Owned<cairo_surface_t, cairo_surface_destroy>;
+using Layout = Owned<PangoLayout, g_object_unref>;
+
+/// Without hinting, text has the same size at every resolution, so one layout serves all formats.
+Layout new_layout() {
+  const Owned<PangoContext, g_object_unref> context(
+      pango_font_map_create_context(pango_cairo_font_map_get_default()));
+  const Owned<cairo_font_options_t, cairo_font_options_destroy> options(
+      cairo_font_options_create());
+  cairo_font_options_set_hint_style(options.get(), CAIRO_HINT_STYLE_NONE);
+  cairo_font_options_set_hint_metrics(options.get(), CAIRO_HINT_METRICS_OFF);
+  cairo_font_options_set_antialias(options.get(), CAIRO_ANTIALIAS_GRAY);
+  pango_cairo_context_set_font_options(context.get(), options.get());
+  pango_context_set_round_glyph_positions(context.get(), 0);
+  pango_context_set_language(context.get(), pango_language_from_string("en"));
+  Layout layout(pango_layout_new(context.get()));
+  pango_layout_set_wrap(layout.get(), PANGO_WRAP_WORD_CHAR);
+  pango_layout_set_alignment(layout.get(), PANGO_ALIGN_CENTER);
+  return layout;
+}
+
+struct Typeset {
+  PangoLayout* layout;  ///< valid until this thread sets the next text
+  Box extent;
+};
+
+Typeset typeset(const Text& text) {
+  thread_local const Layout layout = new_layout();
+  const Owned<PangoFontDescription, pango_font_description_free> font(pango_font_description_new());
+  pango_font_description_set_family_static(font.get(), "DejaVu Sans,sans-serif");
+  pango_font_description_set_weight(font.get(),
+                                    text.is_bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
+  pango_font_description_set_absolute_size(font.get(), text.size_pt * PANGO_SCALE);
+  pango_layout_set_font_description(layout.get(), font.get());
+  pango_layout_set_width(layout.get(),
+                         text.wrap_at > 0 ? pango_units_from_double(text.wrap_at) : -1);
+  pango_layout_set_text(layout.get(), valid_utf8(text.words).c_str(), -1);
+  PangoRectangle extent{};
+  pango_layout_get_extents(layout.get(), nullptr, &extent);
+  return {layout.get(),
+          {pango_units_to_double(extent.x), pango_units_to_double(extent.y),
+           pango_units_to_double(extent.width), pango_units_to_double(extent.height)}};
+}
+
+void check(cairo_status_t status) {
+  if (status != CAIRO_STATUS_SUCCESS)
+    throw RunError("cannot draw: {}", cairo_status_to_string(status));
+}
+
+cairo_status_t append_to_string(void* bytes, const unsigned char* data, unsigned size) {
+  static_cast<std::string*>(bytes)->append(reinterpret_cast<const char*>(data), size);
+  return CAIRO_STATUS_SUCCESS;
+}
+
+bool is_finite(Point point) { return std::isfinite(point.x) && std::isfinite(point.y); }
+
+}  // namespace
+
+Size Text::size() const {
+  if (words.empty()) return {};
+  const Box extent = typeset(*this).extent;
+  return {extent.width, extent.height};
+}
+
+std::string valid_utf8(std::string_view text) {
+  if (text.empty()) return "";
+  return Owned<char, g_free>(g_utf8_make_valid(text.data(), std::ssize(text))).get();
+}
+
+struct Canvas::Context {
+  explicit Context(const Surface& surface) : owner(cairo_create(surface.get())) {}
+  operator cairo_t*() const { return owner.get(); }
+
+  void use(Colour colour, double opacity = 1) const {
+    cairo_set_source_rgba(*this, red(colour) / 255.0, green(colour) / 255.0, blue(colour) / 255.0,
+                          opacity);
+  }
+  void trace(std::span<const Point> path) const {
+    for (const Point point : path) {
+      if (is_finite(point)) {
+        cairo_line_to(*this, point.x, point.y);
+      } else {
+        cairo_new_sub_path(*this);
+      }
+    }
+  }
+  void disc(Point centre, double radius) const {
+    cairo_arc(*this, centre.x, centre.y, radius, 0, 2 * std::numbers::pi);
+    cairo_fill(*this);
+  }
+  Point to_pixels(Point point) const {
+    cairo_user_to_device(*this, &point.x, &point.y);
+    return {std::round(point.x), std::round(point.y)};
+  }
+  void paint_and_finish(Medium medium, const Painter& paint) {
+    cairo_set_line_join(*this,
+                        medium == Medium::draft ? CAIRO_LINE_JOIN_BEVEL : CAIRO_LINE_JOIN_ROUND);
+    if (medium == Medium::draft) cairo_set_antialias(*this, CAIRO_ANTIALIAS_FAST);
+    Canvas canvas(*this, medium);
+    paint(canvas);
+    check(cairo_status(*this));
+    cairo_surface_finish(cairo_get_target(*this));
+    check(cairo_surface_status(cairo_get_target(*this)));
+  }
+
+  Owned<cairo_t, cairo_destroy> owner;
+  double scale = 600 / pt_per_inch;  ///< pixels per point; in vector formats, those of images
+};
+
+Raster Canvas::raster(const Box& window, double dpi, Medium medium, const Painter& paint) {
+  const double scale = dpi / pt_per_inch;
+  const double width = std::max(1.0, std::round(window.width * scale));
+  const double height = std::max(1.0, std::round(window.height * scale));
+  if (std::max(width, height) > 32'000 || width * height > 3e8) {
+    throw Error("a picture of {:.0f} x {:.0f} pixels is too large; lower the width or the dpi",
+                width, height);
+  }
+  Raster raster(static_cast<Index>(width), static_cast<Index>(height));
+  Context context(Surface(cairo_image_surface_create_for_data(
+      reinterpret_cast<unsigned char*>(raster.pixels.data()), CAIRO_FORMAT_RGB24, raster.width,
+      raster.height, raster.width * sizeof(Colour))));
+  context.scale = scale;
+  cairo_scale(context, scale, scale);
+  cairo_translate(context, -window.left, -window.top);
+  context.paint_and_finish(medium, paint);
+  return raster;
+}
+
+std::string Canvas::svg(Size size, const Painter& paint) {
+  std::string bytes;
+  const Surface surface(
+      cairo_svg_surface_create_for_stream(append_to_string, &bytes, size.width, size.height));
+  cairo_svg_surface_set_document_unit(surface.get(), CAIRO_SVG_UNIT_PT);
+  Context(surface).paint_and_finish(Medium::vectors, paint);
+  return bytes;
+}
+
+std::string Canvas::pdf(Size size, const Painter& paint) {
+  std::string bytes;
+  const Surface surface(
+      cairo_pdf_surface_create_for_stream(append_to_string, &bytes, size.width, size.height));
+  Context(surface).paint_and_finish(Medium::vectors, paint);
+  return bytes;
+}
+
+Box Canvas::on_whole_pixels(const Box& box) const {
+  if (medium_ == Medium::vectors) return box;
+  Point from = context_.to_pixels({box.left, box.top});
+  Point to = context_.to_pixels({box.right(), box.bottom()});
+  to = {std::max(to.x, from.x + 1), std::max(to.y, from.y + 1)};
+  cairo_device_to_user(context_, &from.x, &from.y);
+  cairo_device_to_user(context_, &to.x, &to.y);
+  return {from.x, from.y, to.x - from.x, to.y - from.y};
+}
+
+Size Canvas::pixels_in(const Box& box) const {
+  const Box whole = on_whole_pixels(box);
+  return {std::round(whole.width * context_.scale), std::round(whole.height * context_.scale)};
+}
+
+void Canvas::fill(const Box& box, Colour colour, double opacity) {
+  context_.use(colour, opacity);
+  cairo_rectangle(context_, box.left, box.top, box.width, box.height);
+  cairo_fill(context_);
+}
+
+void Canvas::fill(std::span<const Point> outline, Colour colour, double opacity) {
+  context_.use(colour, opacity);
+  context_.trace(outline);
+  cairo_fill(context_);
+}
+
+void Canvas::stroke(std::span<const Point> path, const Pen& pen) {
+  const double dash = 4 * pen.width;
+  context_.use(pen.colour);
+  cairo_set_line_width(context_, pen.width);
+  cairo_set_dash(context_, &dash, pen.is_dashed ? 1 : 0, 0);
+  context_.trace(path);
+  cairo_stroke(context_);
+}
+
+void Canvas::dots(std::span<const Point> centres, std::span<const Colour> colours, double radius,
+                  double opacity) {
+  if (medium_ != Medium::draft) {
+    for (std::size_t i = 0; i < centres.size(); ++i) {
+      context_.use(colours[i], opacity);
+      if (is_finite(centres[i])) context_.disc(centres[i], radius);
+    }
+    return;
+  }
+  // Stamping one disc on whole pixels is ten times quicker than filling each.
+  const double reach = std::ceil(radius * context_.scale);
+  const auto side = static_cast<int>(2 * reach);
+  const Surface stamp(cairo_image_surface_create(CAIRO_FORMAT_A8, side, side));
+  Context(stamp).disc({reach, reach}, radius * context_.scale);
+  std::vector<Point> places(centres.size());
+  std::ranges::transform(centres, places.begin(), [&](Point p) { return context_.to_pixels(p); });
+  cairo_save(context_);
+  cairo_identity_matrix(context_);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (!is_finite(places[i])) continue;
+    context_.use(colours[i], opacity);
+    cairo_mask_surface(context_, stamp.get(), places[i].x - reach, places[i].y - reach);
+  }
+  cairo_restore(context_);
+}
+
+void Canvas::image(const Raster& raster, const Box& box) {
+  // Vector surfaces read an image when they finish, so Cairo must own the pixels.
+  const Surface copy(cairo_image_surface_create(CAIRO_FORMAT_RGB24, raster.width, raster.height));
+  check(cairo_surface_status(copy.get()));
+  std::ranges::transform(raster.pixels,
+                         reinterpret_cast<Colour*>(cairo_image_surface_get_data(copy.get())),
+                         [](Colour colour) { return colour | 0xff000000U; });
+  cairo_surface_mark_dirty(copy.get());
+
+  const Box whole = on_whole_pixels(box);
+  cairo_save(context_);
+  cairo_translate(context_, whole.left, whole.top);
+  cairo_scale(context_, whole.width / raster.width, whole.height / raster.height);
+  cairo_set_source_surface(context_, copy.get(), 0, 0);
+  cairo_pattern_set_filter(cairo_get_source(context_), CAIRO_FILTER_NEAREST);
+  cairo_paint(context_);
+  cairo_restore(context_);
+}
+
+void Canvas::text(const Text& text, Point top_left, Colour colour) {
+  if (text.words.empty()) return;
+  const auto [layout, extent] = typeset(text);
+  context_.use(colour);
+  cairo_move_to(context_, top_left.x - extent.left, top_left.y - extent.top);
+  pango_cairo_show_layout(context_, layout);
+  cairo_new_path(context_);
+}
+
+void Canvas::turned_text(const Text& text, Point bottom_left) {
+  cairo_save(context_);
+  cairo_translate(context_, bottom_left.x, bottom_left.y);
+  cairo_rotate(context_, -std::numbers::pi / 2);
+  this->text(text, {});
+  cairo_restore(context_);
+}
+
+void Canvas::clipped(const Box& box, const std::function<void()>& paint) {
+  const Box whole = on_whole_pixels(box);  // a clip between pixels would need a mask
+  cairo_save(context_);
+  cairo_rectangle(context_, whole.left, whole.top, whole.width, whole.height);
+  cairo_clip(context_);
+  paint();
+  cairo_restore(context_);
+}
+
+}  // namespace cortimap::drawing

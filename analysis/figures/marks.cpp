@@ -1,0 +1,173 @@
+#include "analysis/figures/marks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace cortimap::drawing {
+namespace {
+
+Raster square_cells_image(const Raster& cells, Index width, Index height) {
+  Raster image(width, height);
+  std::vector<Index> columns(width);
+  for (Index x = 0; x < width; ++x) columns[x] = (2 * x + 1) * cells.width / (2 * width);
+  for (Index y = 0; y < height; ++y) {
+    const Index row = (2 * y + 1) * cells.height / (2 * height);
+    for (Index x = 0; x < width; ++x) image(y, x) = cells(row, columns[x]);
+  }
+  return image;
+}
+
+/// Each pixel takes the colour of the nearer centre in the rows above and below it.
+Raster hex_cells_image(const Raster& cells, const Panel& panel, Index width, Index height) {
+  struct Nearest {
+    Index column;
+    double squared_distance;
+  };
+  std::array<std::vector<Nearest>, 2> in_even_and_odd_rows;
+  for (Index x = 0; x < width; ++x) {
+    for (const int parity : {0, 1}) {
+      const double at = panel.x.range.low + panel.x.range.size() * (x + 0.5) / width - parity / 2.0;
+      in_even_and_odd_rows[parity].push_back({std::lround(at), square(at - std::round(at))});
+    }
+  }
+  Raster image(width, height);
+  for (Index y = 0; y < height; ++y) {
+    const double at = panel.y.range.low + panel.y.range.size() * (y + 0.5) / height;
+    const auto above = static_cast<Index>(std::floor(at));
+    const auto& upper = in_even_and_odd_rows[above % 2 == 0 ? 0 : 1];
+    const auto& lower = in_even_and_odd_rows[above % 2 == 0 ? 1 : 0];
+    const double handicap = square(hex_row_spacing) * (square(at - above) - square(above + 1 - at));
+    for (Index x = 0; x < width; ++x) {
+      const bool is_upper = upper[x].squared_distance + handicap < lower[x].squared_distance;
+      const Index row = is_upper ? above : above + 1;
+      const Index column = (is_upper ? upper : lower)[x].column;
+      if (row >= 0 && row < cells.height && column >= 0 && column < cells.width) {
+        image(y, x) = cells(row, column);
+      }
+    }
+  }
+  return image;
+}
+
+struct MarkPainter {
+  Canvas& canvas;
+  const Panel& panel;
+  Box box;
+  double em;
+
+  Point place(Point point) const {
+    constexpr double far_outside = 50;  // Cairo's coordinates are fixed-point
+    return {box.left + box.width * std::clamp(panel.x.fraction(point.x), -far_outside, far_outside),
+            box.bottom() -
+                box.height * std::clamp(panel.y.fraction(point.y), -far_outside, far_outside)};
+  }
+  std::vector<Point> place(std::vector<Point> points) const {
+    for (Point& point : points) point = place(point);
+    return points;
+  }
+  Pen scaled(Pen pen) const {
+    pen.width *= em;
+    return pen;
+  }
+
+  void draw_as_shapes(const Cells& cells) const {
+    for (Index row = 0; row < cells.colours.height; ++row) {
+      for (Index column = 0; column < cells.colours.width; ++column) {
+        std::vector<Point> outline = place(cells.corners(row, column));
+        outline.insert(outline.end(), {outline[0], outline[1]});
+        canvas.fill(outline, cells.colours(row, column));
+        // Shapes that merely touch would let the paper show through their smoothed edges.
+        canvas.stroke(outline, {cells.colours(row, column), 0.5});
+      }
+    }
+  }
+
+  void operator()(const Cells& cells) const {
+    constexpr std::size_t most_shapes = 4096;
+    const bool is_vector = canvas.medium() == Medium::vectors;
+    if (cells.colours.pixels.size() <= most_shapes &&
+        (is_vector || (cells.is_hex && canvas.medium() != Medium::draft))) {
+      draw_as_shapes(cells);
+      return;
+    }
+    // Viewers blur the images in vector files, so there each cell is a whole block of pixels.
+    const auto side = [&](double pixels, Index count) {
+      return is_vector ? divide_up(static_cast<Index>(pixels), count) * count
+                       : static_cast<Index>(pixels);
+    };
+    const Size pixels = canvas.pixels_in(box);
+    const Index width = side(pixels.width, cells.colours.width);
+    const Index height = side(pixels.height, cells.colours.height);
+    canvas.image(cells.is_hex ? hex_cells_image(cells.colours, panel, width, height)
+                              : square_cells_image(cells.colours, width, height),
+                 box);
+  }
+
+  void operator()(const Lines& lines) const {
+    for (const auto& path : lines.paths) canvas.stroke(place(path), scaled(lines.pen));
+  }
+
+  void operator()(const Area& area) const {
+    canvas.fill(place(area.outline), area.colour, area.opacity);
+  }
+
+  void operator()(const Dots& dots) const {
+    canvas.dots(place(dots.centres), dots.colours, dots.radius * em, dots.opacity);
+  }
+
+  void operator()(const Arrows& arrows) const {
+    for (const auto& [from, to] : arrows.from_to) {
+      const Point tail = place(from);
+      const Point tip = place(to);
+      const double length = std::hypot(tip.x - tail.x, tip.y - tail.y);
+      if (std::isnan(length) || length < 0.05 * em) continue;
+      const double head = std::min(0.6 * em / length, 0.7);
+      const Point back{(tail.x - tip.x) * head, (tail.y - tip.y) * head};
+      const Point neck{tip.x + back.x, tip.y + back.y};
+      canvas.stroke(std::array{tail, neck}, scaled(arrows.pen));
+      canvas.fill(std::array{tip, Point{neck.x - 0.4 * back.y, neck.y + 0.4 * back.x},
+                             Point{neck.x + 0.4 * back.y, neck.y - 0.4 * back.x}},
+                  arrows.pen.colour);
+    }
+  }
+
+  void operator()(const Labels& labels) const {
+    // Where to try a label, in halves of its size from its place.
+    static const std::vector<Point> upon{{0, 0}, {0, -0.7}, {0, 0.7}, {-0.6, 0}, {0.6, 0}};
+    static const std::vector<Point> beside{{0, -1.6},  {0, 1.6}, {1, -1.6},
+                                           {-1, -1.6}, {1, 1.6}, {-1, 1.6}};
+    std::vector<Box> taken;
+    for (const auto& [where, words] : labels.items) {
+      const Point anchor = place(where);
+      const Text text{words, 0.85 * em};
+      const double padding = 0.15 * em;
+      const auto [text_width, height] = text.size();
+      const double width = text_width + 2 * padding;
+      if (std::isnan(anchor.x + anchor.y) || width > box.width || height > box.height) continue;
+      for (const Point shift : labels.is_beside ? beside : upon) {
+        const Box spot{std::clamp(anchor.x + (shift.x - 1) * width / 2, box.left,
+                                  box.left + (box.width - width)),
+                       std::clamp(anchor.y + (shift.y - 1) * height / 2, box.top,
+                                  box.top + (box.height - height)),
+                       width, height};
+        if (std::ranges::any_of(taken, [&](const Box& other) { return spot.overlaps(other); }))
+          continue;
+        canvas.fill(spot, paper, 0.75);
+        canvas.text(text, {spot.left + padding, spot.top});
+        taken.push_back(spot);
+        break;
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void draw_marks(Canvas& canvas, const Panel& panel, const Box& box, double em) {
+  canvas.clipped(box, [&] {
+    for (const Mark& mark : panel.marks) std::visit(MarkPainter{canvas, panel, box, em}, mark);
+  });
+}
+
+}  // namespace cortimap::drawing

@@ -1,0 +1,128 @@
+#include "analysis/figures/views.hpp"
+
+#include <algorithm>
+
+#include "analysis/figures/figure_array.hpp"
+#include "analysis/figures/kinds.hpp"
+#include "analysis/figures/render.hpp"
+#include "sim/core/error.hpp"
+
+namespace cortimap {
+namespace drawing {
+namespace {
+
+const KindOfFigure& kind_of(const Figure& figure) {
+  switch (figure.kind) {
+    case Figure::Kind::regions: return regions_kind;
+    case Figure::Kind::net: return net_kind;
+    case Figure::Kind::gallery: return gallery_kind;
+    case Figure::Kind::profile: return profile_kind;
+    default: return sheet_kind;
+  }
+}
+
+bool are_curves(const FigureViews& views) {
+  return views.front().figure.kind == Figure::Kind::curves;
+}
+
+void check(const FigureViews& views) {
+  if (views.empty()) throw Error("there is nothing to draw");
+  for (const FigureView& view : views) {
+    const std::vector<double>& range = view.figure.range;
+    if (!range.empty() &&
+        (range.size() != 2 || !std::isnormal(range[1] - range[0]) || range[0] > range[1])) {
+      reject(view, "needs a range of two finite numbers, the lower first");
+    }
+    if (view.figure.kind != views.front().figure.kind) {
+      reject(view,
+             fmt::format("is of another kind than in {}", views.front().log->path().string()));
+    }
+  }
+}
+
+std::string csv_of(const FigureViews& views) {
+  check(views);
+  const bool names_logs = std::ranges::any_of(
+      views, [&](const FigureView& view) { return view.log != views.front().log; });
+  std::optional<CsvTable> all;
+  for (const FigureView& view : views) {
+    const CsvTable table =
+        are_curves(views) ? curves_table(view) : kind_of(view.figure).table(view);
+    if (are_curves(views) && !names_logs) return table.text();
+    std::vector<std::string> columns;
+    std::vector<std::string> cells;
+    if (names_logs) {
+      columns.emplace_back("log");
+      cells.push_back(csv_cell(view.log->path().string()));
+    }
+    if (!are_curves(views)) {
+      columns.emplace_back("step");
+      cells.push_back(std::to_string(view.step));
+    }
+    columns.insert(columns.end(), table.columns().begin(), table.columns().end());
+    if (!all) all.emplace(columns);
+    if (columns != all->columns()) reject(view, "has other columns than in the first log");
+    all->add_behind(cells, table);
+  }
+  return all ? all->text() : "";
+}
+
+}  // namespace
+
+Extents extents_of(const FigureViews& views) {
+  check(views);
+  Extents extents;
+  if (are_curves(views)) return extents;
+  std::vector<const RunLog*> scanned;
+  for (FigureView view : views) {
+    if (std::ranges::find(scanned, view.log) != scanned.end()) continue;
+    scanned.push_back(view.log);
+    for (const Step step : steps_of(*view.log, view.figure)) {
+      view.step = step;
+      const Extents now = kind_of(view.figure).extents(view);
+      extents.resize(std::max(extents.size(), now.size()));
+      for (std::size_t i = 0; i < now.size(); ++i) extents[i].include(now[i]);
+    }
+  }
+  return extents;
+}
+
+Scene scene_of(const FigureViews& views, const Extents& extents, const FigureStyle& style) {
+  Scene all = are_curves(views) ? curves_scene(views) : Scene{};
+  all.title = views.front().figure.title;
+  if (are_curves(views)) return all;
+
+  const Index count = std::ssize(views);
+  const double width = page_width_pt(style, count) / std::min<Index>(count, 4);
+  for (const FigureView& view : views) {
+    Scene scene = kind_of(view.figure).scene(view, extents, width);
+    if (scene.panels.size() > 1 && count > 1) all.columns = std::ssize(scene.panels);
+    if (scene.panels.size() > 1 && count == 1 && !view.title.empty()) {
+      all.title += (all.title.empty() ? "" : ", ") + view.title;
+    } else if (!view.title.empty()) {
+      for (Panel& panel : scene.panels) {
+        panel.title = panel.title.empty() ? view.title : view.title + ": " + panel.title;
+      }
+    }
+    std::ranges::move(scene.panels, std::back_inserter(all.panels));
+    all.add_to_legend(scene.legend);
+    if (!all.scale) all.scale = scene.scale;
+    if (all.notes.empty()) all.notes = scene.notes;
+  }
+  return all;
+}
+
+}  // namespace drawing
+
+std::vector<Step> steps_of(const RunLog& log, const Figure& figure) {
+  const std::vector<Step> steps = log.steps_of(figure.array);
+  return steps.empty() ? log.steps() : steps;
+}
+
+std::string render_views(const FigureViews& views, FigureFormat format, const FigureStyle& style) {
+  if (format == FigureFormat::csv) return drawing::csv_of(views);
+  return drawing::render(drawing::scene_of(views, drawing::extents_of(views), style), format,
+                         style);
+}
+
+}  // namespace cortimap
