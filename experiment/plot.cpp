@@ -111,7 +111,7 @@ std::vector<Figure> figures_of(const RunLog& log) {
   std::vector<Figure> figures =
       described.empty() ? std::vector<Figure>{} : figures_from_json(described);
   const std::vector<std::string> measures = log.measure_names();
-  if (!measures.empty()) {
+  if (!measures.empty() && std::ranges::find(figures, "measures", &Figure::name) == figures.end()) {
     figures.push_back({.name = "measures",
                        .kind = Figure::Kind::curves,
                        .title = "Measures",

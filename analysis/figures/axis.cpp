@@ -12,6 +12,7 @@ namespace cortimap::drawing {
 namespace {
 
 constexpr double tick_length_em = 0.35;
+constexpr double tick_font_em = 0.9;
 constexpr double label_offset_em = 0.55;
 
 /// With the digits that tell it from a neighbour `10^power` away.
@@ -74,6 +75,15 @@ std::vector<Tick> decade_ticks(const Axis& axis) {
     ticks.push_back({std::pow(10.0, power), power_label(power)});
   }
   return ticks;
+}
+
+double widest_word(const std::vector<Tick>& ticks, double size_pt) {
+  double widest = 0;
+  for (const Tick& tick : ticks) {
+    for (const std::string& word : words_of(tick.label))
+      widest = std::max(widest, Text{word, size_pt}.size().width);
+  }
+  return widest;
 }
 
 std::vector<Tick> every(Index stride, const std::vector<Tick>& ticks) {
@@ -148,10 +158,11 @@ double Ruler::extent_along(const Placed& tick) const {
   return side_ == Side::left || is_turned_ ? tick.size.height : tick.size.width;
 }
 
-bool Ruler::try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double length, double gap) {
+bool Ruler::try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double length, double gap,
+                      double wrap_at) {
   ticks_.clear();
   for (const Tick& tick : ticks) {
-    const Text text{tick.label, 0.9 * em_, 9 * em_};
+    const Text text{tick.label, tick_font_em * em_, wrap_at};
     const Placed next{axis.fraction(tick.value) * length, text, text.size()};
     if (!ticks_.empty() && std::abs(next.along - ticks_.back().along) <
                                gap + (extent_along(next) + extent_along(ticks_.back())) / 2) {
@@ -164,9 +175,13 @@ bool Ruler::try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double l
 
 void Ruler::choose_ticks(const Axis& axis, double length) {
   if (!axis.named_ticks.empty()) {
-    if (side_ == Side::bottom && try_ticks(axis, axis.named_ticks, length, 0.4 * em_)) return;
+    const double gap = 0.4 * em_;
+    const double slot = std::max(length / std::ssize(axis.named_ticks) - gap,
+                                 widest_word(axis.named_ticks, tick_font_em * em_) + gap / 4);
+    if (side_ == Side::bottom && try_ticks(axis, axis.named_ticks, length, gap, slot)) return;
     is_turned_ = side_ == Side::bottom;
-    for (Index stride = 1; !try_ticks(axis, every(stride, axis.named_ticks), length, 0);) ++stride;
+    for (Index stride = 1; !try_ticks(axis, every(stride, axis.named_ticks), length, 0, 9 * em_);)
+      ++stride;
     return;
   }
   const std::vector<Tick> decades =

@@ -71,7 +71,8 @@ class Ruler {
     Size size;
   };
   double extent_along(const Placed& tick) const;
-  bool try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double length, double gap);
+  bool try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double length, double gap,
+                 double wrap_at = 0);
   void choose_ticks(const Axis& axis, double length);
 
   Side side_ = Side::bottom;

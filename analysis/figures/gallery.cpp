@@ -44,11 +44,8 @@ struct Gallery {
 
 Extents gallery_extents(const FigureView& view) {
   Interval extent;
-  if (view.figure.scales_each_unit) {
-    extent = {0, 1};
-  } else if (view.figure.range.empty()) {
-    extent.include(Gallery(view).array.values);
-  }
+  if (view.figure.range.empty()) extent.include(Gallery(view).array.values);
+  if (view.figure.scales_each_unit) extent = {extent.low < 0 ? -1.0 : 0.0, 1};
   return {extent};
 }
 

@@ -22,7 +22,7 @@ void require_within(double value, double least, double most, std::string_view wh
 double comfortable_width_em(const Panel& panel) {
   if (panel.aspect < 0.3) return 26;
   if (panel.border == Panel::Border::corner) return 17;
-  return panel.x.is_shown && panel.aspect < 2 ? 12 : 8;
+  return panel.x.is_shown && panel.aspect < 2 ? 12 : 9.5;
 }
 
 Index column_count(const Scene& scene, double room_em) {
@@ -103,7 +103,7 @@ Text Layout::note_of(const Scene& scene) const {
 bool Layout::fit_across(const Scene& scene, Index columns) {
   const double pitch = (room() + gap_em * em_) / columns;
   const double cell = pitch - gap_em * em_;
-  const double tallest = std::min(3 * cell, 1.05 * size_.width);
+  const double tallest = std::min({3 * cell, 1.05 * size_.width, std::max(1.05 * cell, 42 * em_)});
   double left = 0;
   double right = 0;
   for (bool has_grown = true; has_grown;) {

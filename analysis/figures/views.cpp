@@ -40,6 +40,12 @@ void check(const FigureViews& views) {
   }
 }
 
+/// Around many small sheets, the numbers of rows and columns would take the room and say little.
+void hide_cell_numbers(Panel& panel) {
+  if (panel.marks.empty() || !std::holds_alternative<Cells>(panel.marks.front())) return;
+  for (Axis* axis : {&panel.x, &panel.y}) axis->is_shown &= !axis->named_ticks.empty();
+}
+
 std::string csv_of(const FigureViews& views) {
   check(views);
   const bool names_logs = std::ranges::any_of(
@@ -73,10 +79,10 @@ Extents extents_of(const FigureViews& views) {
   check(views);
   Extents extents;
   if (are_curves(views)) return extents;
-  std::vector<const RunLog*> scanned;
+  std::vector<std::pair<const RunLog*, Figure>> scanned;
   for (FigureView view : views) {
-    if (std::ranges::find(scanned, view.log) != scanned.end()) continue;
-    scanned.push_back(view.log);
+    if (std::ranges::find(scanned, std::pair(view.log, view.figure)) != scanned.end()) continue;
+    scanned.emplace_back(view.log, view.figure);
     for (const Step step : steps_of(*view.log, view.figure)) {
       view.step = step;
       const Extents now = kind_of(view.figure).extents(view);
@@ -109,6 +115,7 @@ Scene scene_of(const FigureViews& views, const Extents& extents, const FigureSty
     if (!all.scale) all.scale = scene.scale;
     if (all.notes.empty()) all.notes = scene.notes;
   }
+  if (all.panels.size() > 4) std::ranges::for_each(all.panels, hide_cell_numbers);
   return all;
 }
 
