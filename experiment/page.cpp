@@ -16,7 +16,7 @@ constexpr std::string_view style_sheet =
 
 std::string escaped(std::string_view text) {
   std::string html;
-  for (const char letter : drawing::valid_utf8(text)) {
+  for (const char letter : drawing::valid_utf8(std::string(text))) {
     switch (letter) {
       case '&': html += "&amp;"; break;
       case '<': html += "&lt;"; break;
@@ -56,10 +56,12 @@ std::string png_address(std::string_view png) {
   for (std::size_t at = 0; at < png.size(); at += 3) {
     const std::string_view bytes = png.substr(at, 3);
     unsigned bits = 0;
-    for (std::size_t i = 0; i < bytes.size(); ++i)
-      bits |= static_cast<unsigned char>(bytes[i]) << (16 - 8 * i);
-    for (std::size_t i = 0; i < 4; ++i)
+    for (std::size_t i = 0; i < 3; ++i) {
+      bits = bits << 8U | (i < bytes.size() ? static_cast<unsigned char>(bytes[i]) : 0U);
+    }
+    for (std::size_t i = 0; i < 4; ++i) {
       address += i <= bytes.size() ? digits[bits >> (18 - 6 * i) & 63U] : '=';
+    }
   }
   return address;
 }

@@ -18,7 +18,7 @@ function show(snapshot) {
     figure.querySelectorAll(".window img").forEach((image, panel) => {
       if (image.src !== frame.windows[panel]) image.src = frame.windows[panel];
     });
-    figure.querySelector("h3 span").textContent = frame.step === step ? "" : "at " + stepText(frame.step);
+    if (frames.length <= last) figure.querySelector("h3 span").textContent = stepText(frame.step);
   });
   document.querySelectorAll(".curve").forEach((figure, i) => {
     figure.querySelector(".cursor").style.left = run.cursor[snapshot] + "%";

@@ -1,6 +1,7 @@
 #include "experiment/report_figures.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -17,6 +18,7 @@ using drawing::Scene;
 
 // A browser shows these widths at about 110 dpi, or twice that on a fine screen.
 const FigureStyle figure_style{.width_mm = 80, .dpi = 220};
+const FigureStyle wide_style{.width_mm = 180, .dpi = 220};
 const FigureStyle curve_style{.width_mm = 60, .dpi = 220};
 constexpr double frame_dpi = 190;
 
@@ -71,6 +73,14 @@ Index size_of(const Frame& frame) {
   return bytes;
 }
 
+/// Drops every other frame between the first and the last, as often as it takes.
+void thin_out(std::vector<Frame>& frames, Index most_bytes) {
+  while (frames.size() > 2 && std::transform_reduce(frames.begin(), frames.end(), Index{0},
+                                                    std::plus{}, size_of) > most_bytes) {
+    for (Index i = std::ssize(frames) - 2; i > 0; i -= 2) frames.erase(frames.begin() + i);
+  }
+}
+
 }  // namespace
 
 Animation animate(const RunLog& log, const Figure& figure, Index most_bytes) {
@@ -80,14 +90,15 @@ Animation animate(const RunLog& log, const Figure& figure, Index most_bytes) {
     return untitled({&log, figure, step}, extents, figure_style);
   };
   const Scene last_scene = scene_at(steps.back());
-  const Layout layout(last_scene, figure_style);
+  const bool is_wide = last_scene.panels.size() > 6;
+  const Layout layout(last_scene, is_wide ? wide_style : figure_style);
   const auto frame_at = [&](Step step) {
     return Frame{step, windows_of(layout, scene_at(step), frame_dpi)};
   };
 
   const Frame last{steps.back(), windows_of(layout, last_scene, frame_dpi)};
   const std::string html =
-      figure_element("animated", title_of(figure),
+      figure_element(is_wide ? "animated wide" : "animated", title_of(figure),
                      stage(layout, last_scene, last.windows, title_of(figure)), figure.caption);
   if (steps.size() == 1) return {html, {last}};
 
@@ -101,6 +112,8 @@ Animation animate(const RunLog& log, const Figure& figure, Index most_bytes) {
   parallel_for(count - 2, [&](Index i) {
     frames[i + 1] = frame_at(steps[(i + 1) * (std::ssize(steps) - 1) / (count - 1)]);
   });
+  // The frames at the ends gave only a guess at the size of those between.
+  thin_out(frames, most_bytes * 5 / 4);
   return {html, std::move(frames)};
 }
 

@@ -163,14 +163,12 @@ bool Ruler::try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double l
   ticks_.clear();
   for (const Tick& tick : ticks) {
     const Text text{tick.label, tick_font_em * em_, wrap_at};
-    const Placed next{axis.fraction(tick.value) * length, text, text.size()};
-    if (!ticks_.empty() && std::abs(next.along - ticks_.back().along) <
-                               gap + (extent_along(next) + extent_along(ticks_.back())) / 2) {
-      return false;
-    }
-    ticks_.push_back(next);
+    ticks_.push_back({axis.fraction(tick.value) * length, text, text.size()});
   }
-  return true;
+  const auto collide = [&](const Placed& a, const Placed& b) {
+    return std::abs(a.along - b.along) < gap + (extent_along(a) + extent_along(b)) / 2;
+  };
+  return std::ranges::adjacent_find(ticks_, collide) == ticks_.end();
 }
 
 void Ruler::choose_ticks(const Axis& axis, double length) {
@@ -180,7 +178,9 @@ void Ruler::choose_ticks(const Axis& axis, double length) {
                                  widest_word(axis.named_ticks, tick_font_em * em_) + gap / 4);
     if (side_ == Side::bottom && try_ticks(axis, axis.named_ticks, length, gap, slot)) return;
     is_turned_ = side_ == Side::bottom;
-    for (Index stride = 1; !try_ticks(axis, every(stride, axis.named_ticks), length, 0, 9 * em_);)
+    const auto most = static_cast<Index>(length / (tick_font_em * em_)) + 1;
+    for (Index stride = divide_up(std::ssize(axis.named_ticks), most);
+         !try_ticks(axis, every(stride, axis.named_ticks), length, 0, 9 * em_);)
       ++stride;
     return;
   }

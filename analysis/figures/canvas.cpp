@@ -80,8 +80,7 @@ Size Text::size() const {
   return {extent.width, extent.height};
 }
 
-std::string valid_utf8(std::string_view text) {
-  if (text.empty()) return "";
+std::string valid_utf8(const std::string& text) {
   return Owned<char, g_free>(g_utf8_make_valid(text.data(), std::ssize(text))).get();
 }
 

@@ -3,7 +3,6 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "analysis/figures/raster.hpp"
 
@@ -51,7 +50,7 @@ struct Text {
 };
 
 /// With U+FFFD in place of each byte that is not UTF-8.
-std::string valid_utf8(std::string_view text);
+std::string valid_utf8(const std::string& text);
 
 struct Pen {
   Colour colour = ink;

@@ -126,7 +126,8 @@ std::vector<std::vector<Index>> patches_of(const Cells& cells, std::span<const I
       }
     }
   }
-  std::ranges::stable_sort(patches, std::greater{}, [](const auto& patch) { return patch.size(); });
+  std::ranges::sort(patches, {},
+                    [](const auto& patch) { return std::pair(-std::ssize(patch), patch.front()); });
   return patches;
 }
 

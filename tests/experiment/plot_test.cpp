@@ -11,6 +11,7 @@
 #include "analysis/figures/views.hpp"
 #include "experiment/page.hpp"
 #include "experiment/report.hpp"
+#include "experiment/report_figures.hpp"
 #include "sim/core/text.hpp"
 #include "sim/storage/log_writer.hpp"
 #include "tests/support/files.hpp"
@@ -279,6 +280,18 @@ TEST_CASE("a report tells of its run, in text that stays text", "[report]") {
   CHECK_THAT(html, !CONTAINS("<b>") && !CONTAINS("<error>") && !CONTAINS("\xff"));
   CHECK_THAT(html, CONTAINS("ends at step 20 of 40") && CONTAINS("</code> at step 5"));
   CHECK_THAT(html, CONTAINS("margin-left:50.00%;width:50.00%"));
+}
+
+TEST_CASE("a heavy figure keeps its first and last frames", "[report]") {
+  const Run run;
+  const auto frames = report::animate(RunLog(run.path), tint_sheet, 1).frames;
+  REQUIRE(frames.size() == 2);
+  CHECK(frames[0].step == 0);
+  CHECK(frames[1].step == 20);
+  const Raster cells = std::get<Cells>(run.scene(tint_sheet).panels[0].marks[0]).colours;
+  const std::string png = palette_png(cells);
+  CHECK(frames[1].windows == std::vector{page::png_address(png)});
+  CHECK(std::abs(green(decoded(png)(0, 2)) - green(cells(0, 2))) <= 3);
 }
 
 TEST_CASE("a log of one snapshot and no figures has a report", "[report]") {
