@@ -16,6 +16,8 @@ cortimap_layer(analysis
 cortimap_layer(models PUBLIC cortimap_analysis)
 cortimap_layer(experiment PUBLIC cortimap_models PRIVATE nlohmann_json::nlohmann_json)
 
+file(GLOB kernels sim/kernels/*.cpp)
+set_property(SOURCE ${kernels} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 set_property(SOURCE sim/core/version.cpp
   PROPERTY COMPILE_DEFINITIONS CORTIMAP_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE experiment/shipped.cpp
@@ -23,6 +25,7 @@ set_property(SOURCE experiment/shipped.cpp
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(cortimap ${cli_sources})
+target_include_directories(cortimap PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(cortimap PRIVATE cortimap_experiment Boost::program_options)
 
 if(CORTIMAP_TESTS)

@@ -8,7 +8,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR $ENV{CORTIMAP_WARNINGS_AS_ERRORS})
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-# The hot loops are vectorised by hand, so -O3 would only lengthen the build.
+# Outside the kernels, -O3 would only lengthen the build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 find_program(CCACHE ccache)

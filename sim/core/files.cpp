@@ -65,6 +65,15 @@ std::string file_checksum(const Path& path) {
 
 Path with_suffix(Path path, std::string_view suffix) { return path += suffix; }
 
+void require_free(const Path& output, bool replace) {
+  std::error_code unreadable;
+  if (!exists(output, unreadable)) return;
+  if (!is_regular_file(output))
+    throw Error("{}: exists, and is not an ordinary file", output.string());
+  if (!replace)
+    throw Error("{}: exists; choose another name, or replace it with --force", output.string());
+}
+
 void create_parent_folders(const Path& path) {
   std::error_code failure;
   if (path.has_parent_path()) create_directories(path.parent_path(), failure);

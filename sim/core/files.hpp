@@ -16,6 +16,8 @@ std::string file_checksum(const Path& path);
 
 /// `path` with more text after its name: run.h5 and ".lock" give run.h5.lock.
 Path with_suffix(Path path, std::string_view suffix);
+/// Throws if an output exists and may not be replaced, or is anything but an ordinary file.
+void require_free(const Path& output, bool replace);
 void create_parent_folders(const Path& path);
 
 /// Waits until the file's contents are on the disk.

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <fmt/ranges.h>
 
@@ -82,6 +83,34 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+std::string wrapped(std::string_view text, std::string_view prefix) {
+  constexpr std::size_t width = 96;
+  std::string lines;
+  std::string line;
+  for (const std::string& word : words_of(text)) {
+    if (!line.empty() && line.size() + 1 + word.size() > width)
+      lines += std::exchange(line, "") + '\n';
+    line += line.empty() ? prefix : " ";
+    line += word;
+  }
+  return lines + line + '\n';
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string table;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) line += fmt::format("{:<{}}  ", row[i], widths[i]);
+    table += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return table;
+}
+
 std::string with_commas(std::int64_t number) {
   std::string digits = std::to_string(number);
   const std::ptrdiff_t first = number < 0 ? 1 : 0;
@@ -93,6 +122,12 @@ std::string rounded(double number) {
   if (std::isnan(number)) return "undefined";
   const bool is_long_integer = std::abs(number) >= 1e4 && std::abs(number) < 1e9;
   return is_long_integer ? fmt::format("{:.0f}", number) : fmt::format("{:.4g}", number);
+}
+
+std::string shell_word(std::string_view text) {
+  if (text.find_first_of(" \t\n\"'\\$`&|;<>()*?[]{}#~!") == std::string::npos)
+    return std::string(text);
+  return '\'' + join(split(text, '\''), R"('\'')") + '\'';
 }
 
 std::string csv_cell(std::string_view text) {

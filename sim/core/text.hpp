@@ -26,12 +26,19 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::vector<std::string> words_of(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
+/// Lines that fit a terminal, each with the prefix and a newline.
+std::string wrapped(std::string_view text, std::string_view prefix);
+
+/// A table for a terminal, with two spaces between its columns.
+std::string aligned(const std::vector<std::vector<std::string>>& rows);
 
 /// "350,000"
 std::string with_commas(std::int64_t number);
 /// Four significant digits; "undefined" for NaN.
 std::string rounded(double number);
 
+/// Quoted, where needed, for pasting into a shell.
+std::string shell_word(std::string_view text);
 /// A cell of a CSV file: quoted where needed, and never something that a spreadsheet would run.
 std::string csv_cell(std::string_view text);
 

@@ -216,14 +216,16 @@ void Writer::flush() {
   checked(H5Fflush(file_, H5F_SCOPE_LOCAL));
 }
 
+void Writer::close() {
+  const auto inside = enter_library();
+  flush();
+  series_.clear();
+  scales_.clear();
+  checked(H5Fclose(file_.release()));
+}
+
 void Writer::publish() {
-  {
-    const auto inside = enter_library();
-    series_.clear();
-    scales_.clear();
-    // Closing writes the file; a failure must be seen, so it is not left to the handle.
-    checked(H5Fclose(file_.release()));
-  }
+  close();
   commit_file(temporary_, path_);
 }
 

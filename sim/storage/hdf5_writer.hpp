@@ -40,6 +40,8 @@ class Writer {
   void publish_live();
   /// Hands all that was appended to the operating system.
   void flush();
+  /// Unlike destruction, reports a failure to write.
+  void close();
 
  private:
   struct Series {

@@ -9,6 +9,7 @@ namespace cortimap {
 namespace {
 
 using Integers = std::vector<std::int64_t>;
+constexpr Index most_values_waiting = 1 << 22;
 
 void write_header(hdf5::Writer& file, const RunHeader& header) {
   file.set_attribute("format", run_format);
@@ -74,7 +75,7 @@ void LogWriter::declare(hdf5::Writer& file) const {
   for (const Array& input : inputs_) file.add("inputs/" + input.name, input);
 }
 
-void LogWriter::write_waiting(hdf5::Writer& file, bool is_live) {
+void LogWriter::write_waiting(hdf5::Writer& file) {
   Integers steps;
   Integers snapshot_numbers;
   Integers state_steps;
@@ -100,27 +101,39 @@ void LogWriter::write_waiting(hdf5::Writer& file, bool is_live) {
   // The steps commit the rows, so each reaches the file after all that it vouches for.
   if (!state_steps.empty()) {
     file.append("kept", state_numbers);
-    if (is_live) file.flush();
+    if (is_live_) file.flush();
     file.append("state/step", state_steps);
   }
-  if (is_live) file.flush();
+  if (is_live_) file.flush();
   file.append("step", steps);
-  if (is_live) file.flush();
+  if (is_live_) file.flush();
   waiting_.clear();
 }
 
+void LogWriter::start_growing() {
+  auto file = std::make_unique<hdf5::Writer>(path_, hdf5::Writer::Mode::live);
+  declare(*file);
+  write_waiting(*file);
+  growing_ = std::move(file);
+}
+
 void LogWriter::append(Snapshot snapshot) {
+  for (const Arrays* arrays : {&snapshot.maps, &snapshot.state}) {
+    for (const Array& array : *arrays) values_waiting_ += element_count(array.dimensions);
+  }
   waiting_.push_back(std::move(snapshot));
-  if (live_) write_waiting(*live_, true);
+  if (growing_) {
+    write_waiting(*growing_);
+  } else if (values_waiting_ > most_values_waiting) {
+    start_growing();
+  }
 }
 
 void LogWriter::go_live() {
-  if (live_) return;
-  auto file = std::make_unique<hdf5::Writer>(path_, hdf5::Writer::Mode::live);
-  declare(*file);
-  write_waiting(*file, false);
-  file->publish_live();
-  live_ = std::move(file);
+  if (is_live_) return;
+  if (!growing_) start_growing();
+  growing_->publish_live();
+  is_live_ = true;
 }
 
 void LogWriter::sync() {
@@ -129,15 +142,17 @@ void LogWriter::sync() {
 }
 
 void LogWriter::close() {
-  if (live_) {
-    live_.reset();
+  if (is_live_) {
+    growing_->close();
     sync_file(path_);
-    return;
+  } else if (growing_) {
+    growing_->publish();
+  } else {
+    hdf5::Writer file(path_, hdf5::Writer::Mode::whole);
+    declare(file);
+    write_waiting(file);
+    file.publish();
   }
-  hdf5::Writer file(path_, hdf5::Writer::Mode::whole);
-  declare(file);
-  write_waiting(file, false);
-  file.publish();
 }
 
 }  // namespace cortimap

@@ -33,13 +33,16 @@ class LogWriter {
 
  private:
   void declare(hdf5::Writer& file) const;
-  void write_waiting(hdf5::Writer& file, bool is_live);
+  void write_waiting(hdf5::Writer& file);
+  void start_growing();
 
   Path path_;
   RunHeader header_;
   Arrays inputs_;
   std::vector<Snapshot> waiting_;
-  std::unique_ptr<hdf5::Writer> live_;
+  Index values_waiting_ = 0;
+  std::unique_ptr<hdf5::Writer> growing_;
+  bool is_live_ = false;
   Index snapshots_written_ = 0;
   Index states_written_ = 0;
 };

@@ -69,6 +69,15 @@ RunLog::RunLog(const Path& path)
   std::erase_if(state_steps_, [&](Step step) { return step > steps_.back(); });
 }
 
+void RunLog::require_snapshot(Step step) const {
+  const Index row = row_at(steps_, step);
+  if (steps_[row] == step) return;
+  const bool is_between = step > steps_[row] && step < steps_.back();
+  throw Error("{}: has no snapshot at step {}; the nearest {}", path().string(), step,
+              is_between ? fmt::format("are {} and {}", steps_[row], steps_[row + 1])
+                         : fmt::format("is {}", steps_[row]));
+}
+
 std::vector<Step> RunLog::steps_of(const std::string& array) const {
   if (array.starts_with("inputs/")) return {};
   return array.starts_with("state/") ? state_steps_ : steps_;

@@ -21,6 +21,8 @@ class RunLog {
 
   /// The steps of the snapshots; never empty.
   const std::vector<Step>& steps() const { return steps_; }
+  /// Throws, naming the nearest ones, unless there is a snapshot at this step.
+  void require_snapshot(Step step) const;
   /// The steps at which an array was recorded; empty for one under inputs/, which never changes.
   std::vector<Step> steps_of(const std::string& array) const;
 

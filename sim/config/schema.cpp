@@ -1,0 +1,151 @@
+#include "sim/config/schema.hpp"
+
+#include <algorithm>
+
+#include "sim/config/toml.hpp"
+#include "sim/core/text.hpp"
+
+namespace cortimap {
+namespace {
+
+bool starts_with(const Key& key, const Key& start) {
+  return key.size() >= start.size() && std::equal(start.begin(), start.end(), key.begin());
+}
+
+Key section_of(const Key& key) { return {key.begin(), key.end() - 1}; }
+
+[[noreturn]] void reject_unknown(const Key& key, const Value& value,
+                                 const std::vector<Declaration>& declarations) {
+  std::vector<std::string> siblings;
+  std::vector<std::string> elsewhere;
+  for (const Declaration& known : declarations) {
+    if (known.key.back() == key.back()) elsewhere.push_back(to_toml(known.key));
+    if (known.key.size() < key.size() || !starts_with(known.key, section_of(key))) continue;
+    const std::string& sibling = known.key[key.size() - 1];
+    if (std::ranges::count(siblings, sibling) == 0) siblings.push_back(sibling);
+  }
+  const std::string hint = elsewhere.empty() ? suggestion(key.back(), siblings)
+                                             : fmt::format("; did you mean '{}'?", elsewhere[0]);
+  throw ConfigError(value.where, "unknown key '{}'{}", to_toml(key), hint);
+}
+
+void check_keys(const Key& section, const Value& table, const std::vector<Declaration>& known) {
+  if (table.as<Value::Entries>() == nullptr) {
+    throw ConfigError(table.where, "'{0}' must be a table, [{0}], but is {1}", to_toml(section),
+                      to_toml(table));
+  }
+  for (const auto& [name, value] : table.entries()) {
+    Key key = section;
+    key.push_back(name);
+    const auto leads_to = [&](const Declaration& d) { return starts_with(d.key, key); };
+    const auto found = std::ranges::find_if(known, leads_to);
+    if (found == known.end()) reject_unknown(key, value, known);
+    if (found->key != key) check_keys(key, value, known);
+  }
+}
+
+}  // namespace
+
+Schema::Schema(Value config, Spans spans)
+    : config_(std::make_shared<const Value>(std::move(config))),
+      declarations_(std::make_shared<std::vector<Declaration>>()),
+      spans_(std::move(spans)) {}
+
+Schema Schema::for_help(Value config) {
+  Schema schema(std::move(config));
+  schema.is_for_help_ = true;
+  return schema;
+}
+
+Schema Schema::section(std::string_view name) const {
+  Schema view = *this;
+  view.section_ = key_of(name);
+  return view;
+}
+
+Schema Schema::apart() const {
+  Schema view = *this;
+  view.declarations_ = std::make_shared<std::vector<Declaration>>();
+  return view;
+}
+
+std::vector<std::string> Schema::named_tables(std::string_view group) const {
+  const Value* tables = given(group);
+  if (tables == nullptr) return is_for_help_ ? Key{"NAME"} : Key{};
+  const auto is_table = [](const Value::Entry& e) {
+    return e.value.as<Value::Entries>() != nullptr;
+  };
+  if (tables->entries().empty() || !std::ranges::all_of(tables->entries(), is_table)) {
+    throw ConfigError(tables->where, "'{0}' holds named tables: write [{0}.NAME]", dotted(group));
+  }
+  for (const auto& [name, table] : tables->entries()) {
+    if (name.empty() || name.find_first_of("/.") != std::string::npos) {
+      throw ConfigError(table.where, "a name in '{}' cannot be empty or hold '/' or '.'",
+                        dotted(group));
+    }
+  }
+  return names_of(tables->entries());
+}
+
+Key Schema::key_of(std::string_view name) const {
+  Key key = section_;
+  key.emplace_back(name);
+  return key;
+}
+
+std::string Schema::dotted(std::string_view name) const { return to_toml(key_of(name)); }
+
+const Value* Schema::given(std::string_view name) const { return config_->find(key_of(name)); }
+
+StepRange Schema::span_of(std::string_view name) const {
+  return spans_ ? spans_(key_of(name)) : StepRange{};
+}
+
+void Schema::reject(std::string_view name, std::string_view allowed) const {
+  const Value& value = *given(name);
+  throw ConfigError(value.where, "'{}' must be {}, but is {}", dotted(name), allowed,
+                    to_toml(value));
+}
+
+void Schema::note(Declaration declaration) const {
+  declarations_->push_back(std::move(declaration));
+}
+
+Index Schema::choose_index(std::string_view name, Index fallback,
+                           const std::vector<std::string>& words, std::string_view meaning) const {
+  std::string word = words.at(fallback);
+  add(name, word, meaning);
+  declarations_->back().allowed = fmt::format(R"(one of "{}")", join(words, R"(", ")"));
+  const auto found = std::ranges::find(words, word);
+  if (found != words.end()) return found - words.begin();
+  throw ConfigError(given(name)->where, "'{}' cannot be '{}'{}", dotted(name), word,
+                    suggestion(word, words));
+}
+
+void Schema::reject_unknown_keys() const {
+  if (const Value* table = config_->find(section_)) check_keys(section_, *table, *declarations_);
+}
+
+std::string to_toml(const std::vector<Declaration>& declarations, bool with_comments) {
+  std::vector<Key> sections{{}};
+  for (const Declaration& declaration : declarations) {
+    const Key section = section_of(declaration.key);
+    if (std::ranges::count(sections, section) == 0) sections.push_back(section);
+  }
+  std::string text;
+  for (const Key& section : sections) {
+    std::string lines;
+    for (const auto& [key, value, allowed, meaning, is_schedule] : declarations) {
+      if (section_of(key) != section) continue;
+      const std::string name = to_toml(Key{key.back()});
+      if (with_comments) lines += wrapped(fmt::format("{} ({})", meaning, allowed), "# ");
+      if (value) lines += fmt::format("{} = {}\n", name, to_toml(*value));
+      if (!value && with_comments) lines += fmt::format("# {} =\n", name);
+    }
+    if (!section.empty() && !lines.empty()) text += fmt::format("\n[{}]\n", to_toml(section));
+    text += lines;
+  }
+  return text;
+}
+
+}  // namespace cortimap
