@@ -1,0 +1,117 @@
+#include "sim/kernels/contest.hpp"
+
+#include <cmath>
+
+#include "sim/kernels/lateral_inhibition.hpp"
+#include "sim/kernels/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/kernels/contest.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/kernels/simd.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace cortimap::HWY_NAMESPACE {
+namespace {
+
+Index lowest_unit(const Tiling& tiling, const float* scores, const float* barred,
+                  const float* handicaps) {
+  constexpr hn::RebindToSigned<Floats> integers;
+  const std::int32_t* units = tiling.units().data();
+  const Index slots = tiling.slots();
+  float lowest = INFINITY;
+  Index winner = no_winner;
+  for (Index part = 0; part < tile_size; part += lanes) {
+    Vector best = all(INFINITY);
+    auto best_unit = hn::Zero(integers);
+    for (Index slot = part; slot < slots; slot += tile_size) {
+      Vector score = load(scores + slot);
+      if (handicaps != nullptr) {
+        // A distance grows with the handicap and an activation shrinks.
+        const Vector handicap = load(handicaps + slot);
+        score = hn::IfThenElse(hn::Lt(score, all(0)), hn::Div(score, handicap),
+                               hn::Mul(score, handicap));
+      }
+      score = hn::Add(score, load(barred + slot));
+      const auto is_better = hn::Lt(score, best);
+      best = hn::IfThenElse(is_better, score, best);
+      best_unit = hn::IfThenElse(hn::RebindMask(integers, is_better),
+                                 hn::LoadU(integers, units + slot), best_unit);
+    }
+    const float score = min_of(best);
+    const auto tied = hn::IfThenElse(hn::RebindMask(integers, hn::Eq(best, all(score))), best_unit,
+                                     hn::Set(integers, INT32_MAX));
+    const Index unit = hn::GetLane(hn::MinOfLanes(integers, tied));
+    if (score < lowest || (score == lowest && unit < winner)) {
+      lowest = score;
+      winner = unit;
+    }
+  }
+  return winner;
+}
+
+}  // namespace
+}  // namespace cortimap::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cortimap {
+
+HWY_EXPORT(lowest_unit);
+
+Contest::Contest(const Lattice& lattice, const ContestRule& rule,
+                 const std::vector<Index>& silenced)
+    : tiling_(lattice),
+      rule_(rule),
+      barred_(tiling_.slots(), INFINITY),
+      handicaps_(tiling_.slots(), 1),
+      wins_(lattice.units()) {
+  for (Index unit = 0; unit < lattice.units(); ++unit) barred_[tiling_.slot_of(unit)] = 0;
+  for (const Index unit : silenced) barred_[tiling_.slot_of(unit)] = INFINITY;
+}
+
+void Contest::set_wins(const std::vector<std::int64_t>& wins) {
+  wins_ = wins;
+  for (Index unit = 0; unit < std::ssize(wins); ++unit) {
+    handicaps_[tiling_.slot_of(unit)] = static_cast<float>(1 + wins[unit]);
+  }
+}
+
+void Contest::pick(std::span<float> scores, const float* handicaps,
+                   std::span<Index> winners) const {
+  for (Index& winner : winners) {
+    winner = HWY_DYNAMIC_DISPATCH(lowest_unit)(tiling_, scores.data(), barred_.data(), handicaps);
+    if (winner != no_winner && &winner != &winners.back()) {
+      scores[tiling_.slot_of(winner)] = INFINITY;
+    }
+  }
+}
+
+void Contest::rank(std::span<float> scores, std::span<Index> winners) const {
+  pick(scores, nullptr, winners);
+}
+
+std::vector<double> Contest::by_unit(std::span<const float> scores) const {
+  std::vector<double> result(wins_.size());
+  for (Index unit = 0; unit < std::ssize(result); ++unit) {
+    result[unit] = scores[tiling_.slot_of(unit)] + barred_[tiling_.slot_of(unit)];
+  }
+  return result;
+}
+
+void Contest::compete(std::span<float> scores, std::span<Index> winners) {
+  if (rule_.lateral_inhibition > 0) {
+    winners.front() =
+        settle_by_inhibition(by_unit(scores), rule_.lateral_inhibition).value_or(no_winner);
+  } else {
+    pick(scores, rule_.conscience ? handicaps_.data() : nullptr, winners);
+  }
+  for (const Index winner : winners) {
+    if (winner == no_winner) continue;
+    handicaps_[tiling_.slot_of(winner)] = static_cast<float>(1 + ++wins_[winner]);
+  }
+}
+
+}  // namespace cortimap
+#endif

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/kernels/tiling.hpp"
+
+namespace cortimap {
+
+inline constexpr Index no_winner = -1;
+
+struct ContestRule {
+  Index winners = 1;
+  /// Handicaps each unit by the number of times that it has won.
+  bool conscience = false;
+  /// Above zero, the winner is the unit that survives inhibition of this strength among the units.
+  double lateral_inhibition = 0;
+};
+
+/// Competition: picks winners from a score for each slot. The lowest score wins, so an activation
+/// enters with its sign changed, and the lowest unit wins a tie.
+class Contest {
+ public:
+  /// `silenced` units never win or learn.
+  Contest(const Lattice& lattice, const ContestRule& rule, const std::vector<Index>& silenced = {});
+
+  const Tiling& tiling() const { return tiling_; }
+  const ContestRule& rule() const { return rule_; }
+  /// For each slot, 0 where a unit takes part and infinity elsewhere.
+  const AlignedFloats& barred() const { return barred_; }
+
+  /// Fills `winners`, best first, with no handicap and no effect on the future. Spoils the scores.
+  void rank(std::span<float> scores, std::span<Index> winners) const;
+  /// The same under the rule, counting the wins.
+  void compete(std::span<float> scores, std::span<Index> winners);
+
+  /// The scores in the order of the units, infinite for those that take no part.
+  std::vector<double> by_unit(std::span<const float> scores) const;
+
+  /// How often each unit has won.
+  const std::vector<std::int64_t>& wins() const { return wins_; }
+  void set_wins(const std::vector<std::int64_t>& wins);
+
+ private:
+  void pick(std::span<float> scores, const float* handicaps, std::span<Index> winners) const;
+
+  Tiling tiling_;
+  ContestRule rule_;
+  AlignedFloats barred_;
+  AlignedFloats handicaps_;  ///< for each slot, 1 + wins
+  std::vector<std::int64_t> wins_;
+};
+
+}  // namespace cortimap

@@ -1,0 +1,6 @@
+#pragma once
+
+// Highway compiles each kernel for AVX-512, AVX2 and the baseline on x86, whose sets are the low
+// bits. The kernels need to know the length of a vector, which rules out Arm's SVE.
+#define HWY_DISABLED_TARGETS \
+  ((0x3FFFLL & ~(HWY_AVX3 | HWY_AVX2)) | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)

@@ -1,0 +1,179 @@
+#include "sim/kernels/tiled_weights.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "sim/kernels/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/kernels/tiled_weights.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/kernels/simd.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace cortimap::HWY_NAMESPACE {
+namespace {
+
+/// A stimulus, and the periods of its features.
+struct Input {
+  const float* x;
+  const float* periods;
+  Index features;
+};
+
+/// Scores `Count` vectors of slots side by side, so that their sums do not wait for each other.
+template <Metric Kind, int Count>
+HWY_INLINE void score_vectors(const float* weights, Input input, Index first_slot, float* scores) {
+  std::array<const float*, Count> rows;
+  Vector sums[Count];     // NOLINT(modernize-avoid-c-arrays): templates drop a vector's alignment
+  Vector lengths[Count];  // NOLINT(modernize-avoid-c-arrays)
+  for (int i = 0; i < Count; ++i) {
+    const auto slot = static_cast<std::size_t>(first_slot + i * lanes);
+    rows[i] = weights + slot / tile_size * input.features * tile_size + slot % tile_size;
+    sums[i] = lengths[i] = all(0);
+  }
+  for (Index f = 0; f < input.features; ++f) {
+    if (std::isnan(input.x[f])) continue;
+    const Vector x = all(input.x[f]);
+    const float period = input.periods[f];
+    for (int i = 0; i < Count; ++i) {
+      const Vector w = load(rows[i] + f * tile_size);
+      if constexpr (Kind == Metric::euclidean) {
+        const Vector gap = period > 0 ? wrapped(hn::Sub(x, w), period) : hn::Sub(x, w);
+        sums[i] = hn::MulAdd(gap, gap, sums[i]);
+      } else {
+        sums[i] = hn::NegMulAdd(x, w, sums[i]);
+        if constexpr (Kind == Metric::cosine) lengths[i] = hn::MulAdd(w, w, lengths[i]);
+      }
+    }
+  }
+  for (int i = 0; i < Count; ++i) {
+    if constexpr (Kind == Metric::cosine) {
+      sums[i] =
+          hn::IfThenElseZero(hn::Gt(lengths[i], all(0)), hn::Div(sums[i], hn::Sqrt(lengths[i])));
+    }
+    store(sums[i], scores + first_slot + i * lanes);
+  }
+}
+
+template <Metric Kind>
+void score_slots(const float* weights, Input input, Index slots, float* scores) {
+  Index slot = 0;
+  for (; slot + 4 * lanes <= slots; slot += 4 * lanes) {
+    score_vectors<Kind, 4>(weights, input, slot, scores);
+  }
+  for (; slot < slots; slot += lanes) score_vectors<Kind, 1>(weights, input, slot, scores);
+}
+
+void score_tiles(const TiledWeights& weights, Metric metric, const float* stimulus,
+                 Index first_tile, Index tile_count, float* scores) {
+  const Input input{stimulus, weights.periods().data(), weights.features()};
+  const float* first = weights.tile(first_tile);
+  const Index slots = tile_count * tile_size;
+  switch (metric) {
+    case Metric::euclidean: score_slots<Metric::euclidean>(first, input, slots, scores); break;
+    case Metric::cosine: score_slots<Metric::cosine>(first, input, slots, scores); break;
+    case Metric::inner_product: score_slots<Metric::inner_product>(first, input, slots, scores);
+  }
+}
+
+HWY_INLINE void move_toward(float* weights, Input input, Vector pull) {
+  for (Index f = 0; f < input.features; ++f) {
+    if (std::isnan(input.x[f])) continue;
+    const Vector w = load(weights + f * tile_size);
+    Vector gap = hn::Sub(all(input.x[f]), w);
+    if (input.periods[f] > 0) gap = wrapped(gap, input.periods[f]);
+    store(hn::MulAdd(pull, gap, w), weights + f * tile_size);
+  }
+}
+
+/// w = keep w + add x. Gives the new squared length.
+Vector blend(float* weights, Input input, Vector keep, Vector add) {
+  Vector length = all(0);
+  for (Index f = 0; f < input.features; ++f) {
+    Vector w = load(weights + f * tile_size);
+    if (!std::isnan(input.x[f])) w = hn::MulAdd(add, all(input.x[f]), hn::Mul(keep, w));
+    store(w, weights + f * tile_size);
+    length = hn::MulAdd(w, w, length);
+  }
+  return length;
+}
+
+void add_and_normalise(float* weights, Input input, Vector pull) {
+  const Vector length = blend(weights, input, all(1), pull);
+  const auto learns = hn::And(hn::Ne(pull, all(0)), hn::Gt(length, all(0)));
+  const Vector scale = hn::IfThenElse(learns, hn::Div(all(1), hn::Sqrt(length)), all(1));
+  for (Index f = 0; f < input.features; ++f) {
+    store(hn::Mul(load(weights + f * tile_size), scale), weights + f * tile_size);
+  }
+}
+
+void follow_oja(float* weights, Input input, Vector pull) {
+  std::array<float, lanes> scores;
+  score_vectors<Metric::inner_product, 1>(weights, input, 0, scores.data());
+  const Vector y = hn::Neg(load(scores.data()));
+  const Vector add = hn::Mul(pull, y);
+  blend(weights, input, hn::NegMulAdd(add, y, all(1)), add);
+}
+
+void adapt_tiles(TiledWeights& weights, Adaptation adaptation, const float* stimulus,
+                 std::span<const Index> tiles, const float* pulls) {
+  const Input input{stimulus, weights.periods().data(), weights.features()};
+  for (const Index tile : tiles) {
+    for (Index part = 0; part < tile_size; part += lanes) {
+      float* w = weights.tile(tile) + part;
+      const Vector pull = load(pulls + tile * tile_size + part);
+      switch (adaptation) {
+        case Adaptation::toward: move_toward(w, input, pull); break;
+        case Adaptation::hebbian: add_and_normalise(w, input, pull); break;
+        case Adaptation::oja: follow_oja(w, input, pull);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cortimap::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cortimap {
+
+HWY_EXPORT(score_tiles);
+HWY_EXPORT(adapt_tiles);
+
+TiledWeights::TiledWeights(const Tiling& tiling, const Matrix& weights, std::vector<float> periods)
+    : features_(weights.columns),
+      periods_(std::move(periods)),
+      values_(tiling.slots() * features_) {
+  periods_.resize(features_);
+  for (Index unit = 0; unit < weights.rows; ++unit) {
+    const Index slot = tiling.slot_of(unit);
+    float* lane = tile(slot / tile_size) + slot % tile_size;
+    for (Index f = 0; f < features_; ++f) lane[f * tile_size] = weights(unit, f);
+  }
+}
+
+Matrix TiledWeights::untiled(const Tiling& tiling) const {
+  Matrix weights(tiling.lattice().units(), features_);
+  for (Index unit = 0; unit < weights.rows; ++unit) {
+    const Index slot = tiling.slot_of(unit);
+    const float* lane = tile(slot / tile_size) + slot % tile_size;
+    for (Index f = 0; f < features_; ++f) weights(unit, f) = lane[f * tile_size];
+  }
+  return weights;
+}
+
+void TiledWeights::score(Metric metric, std::span<const float> stimulus, Index first_tile,
+                         Index tile_count, float* scores) const {
+  HWY_DYNAMIC_DISPATCH(score_tiles)(*this, metric, stimulus.data(), first_tile, tile_count, scores);
+}
+
+void TiledWeights::adapt(Adaptation adaptation, std::span<const float> stimulus,
+                         std::span<const Index> tiles, const float* pulls) {
+  HWY_DYNAMIC_DISPATCH(adapt_tiles)(*this, adaptation, stimulus.data(), tiles, pulls);
+}
+
+}  // namespace cortimap
+#endif

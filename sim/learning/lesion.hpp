@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/config/schema.hpp"
+#include "sim/lattice/lattice.hpp"
+#include "sim/stimuli/stimulus.hpp"
+
+namespace cortimap {
+
+/// The [lesion] table. A phase that sets it makes a lesion part-way through a run.
+struct Lesion {
+  Value sheet;
+  Value receptors;
+
+  void declare(const Schema& schema);
+  void declare_receptors(const Schema& schema);
+
+  std::vector<Index> silenced_units(const Lattice& lattice) const;
+};
+
+/// Silences part of the receptor surface. Receptors there give no activity. Where a stimulus is
+/// instead a point, one that falls there is not felt at all.
+class ReceptorLesion {
+ public:
+  ReceptorLesion(const Lesion& lesion, const InputSpace& space);
+
+  void apply(Matrix& stimuli) const;
+
+ private:
+  struct Interval {
+    Index feature;
+    float low;
+    float high;
+  };
+
+  std::vector<Index> silent_receptors_;
+  std::vector<Interval> numb_box_;
+};
+
+}  // namespace cortimap

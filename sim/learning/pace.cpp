@@ -1,0 +1,42 @@
+#include "sim/learning/pace.hpp"
+
+#include "sim/config/schema.hpp"
+
+namespace cortimap {
+
+void Pace::declare_rate(const Schema& schema) {
+  rate.declare(schema, "rate", Range::zero_to_one(), "The learning rate of the winner.");
+}
+
+void Pace::declare(const Schema& schema) {
+  declare_rate(schema);
+  sigma.declare(schema, "sigma", Range::at_least(0),
+                "The neighbourhood's width, in lattice spacings. At 0 only the winner learns.");
+  const PerAxis<const char*> axes{"layer", "row", "column"};
+  for (int axis = 0; axis < 3; ++axis) {
+    axis_sigmas[axis] = Schedule::declare_optional(
+        schema, fmt::format("{}_sigma", axes[axis]), Range::at_least(0),
+        fmt::format("The width from {0} to {0}, if not sigma.", axes[axis]));
+  }
+}
+
+Widths Pace::widths_at(Step step) const {
+  const double common = sigma.at(step);
+  Widths widths{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::optional<Schedule>& own = axis_sigmas[axis];
+    widths[axis] = static_cast<float>(own ? own->at(step) : common);
+  }
+  return widths;
+}
+
+void Pace::set(Block& block) const {
+  block.rates.resize(block.size());
+  block.widths.resize(block.size());
+  for (Index t = 0; t < block.size(); ++t) {
+    block.rates[t] = static_cast<float>(rate.at(block.first + t));
+    block.widths[t] = widths_at(block.first + t);
+  }
+}
+
+}  // namespace cortimap

@@ -1,0 +1,23 @@
+#include "sim/learning/presenter.hpp"
+
+#include <algorithm>
+
+namespace cortimap {
+
+Presenter::Presenter(const Stimulus& stimulus, const Lesion& lesion)
+    : stimulus_(&stimulus), lesion_(lesion, stimulus.space()) {}
+
+void Presenter::present(StepRange steps, const std::function<void(Block&)>& learn) const {
+  constexpr Index values_per_block = 4096;  // leaves the cache to the weights
+  const Index block_size = std::clamp<Index>(values_per_block / stimulus_->features(), 1, 256);
+  Block block;
+  for (Step first = steps.begin; first < steps.end; first += block_size) {
+    block.first = first;
+    block.stimuli.resize(std::min<Step>(block_size, steps.end - first), stimulus_->features());
+    stimulus_->fill(first, block.stimuli);
+    lesion_.apply(block.stimuli);
+    learn(block);
+  }
+}
+
+}  // namespace cortimap

@@ -1,0 +1,107 @@
+#include "sim/learning/schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/config/schema.hpp"
+
+namespace cortimap {
+namespace {
+
+/// Of `to` and `time_constant`, one that overrides a base config stands later in the merged table.
+bool ends_by_time_constant(const Schema& fields, const Value& table) {
+  const Value* to = fields.given("to");
+  const Value* time_constant = fields.given("time_constant");
+  if (to == nullptr || time_constant == nullptr) return time_constant != nullptr;
+  if (to->where.source == time_constant->where.source) {
+    throw ConfigError(table.where, "give '{}' or 'time_constant', not both", fields.dotted("to"));
+  }
+  return time_constant > to;
+}
+
+std::string allowed_for(const Range& range) {
+  return Conversion<double>::allowed(range) + ", or a schedule";
+}
+
+Value read_fields(Schedule& schedule, const Schema& fields, const Value& table,
+                  const Range& range) {
+  const bool had_an_end = !schedule.is_constant();
+  fields.add("from", schedule.from, range, "");
+  if (!had_an_end) schedule.to = schedule.from;
+  fields.add("to", schedule.to, range, "");
+  fields.add("time_constant", schedule.time_constant, Range::above(0), "");
+  if (!ends_by_time_constant(fields, table)) schedule.time_constant.reset();
+
+  // An end that the default decay cannot reach is approached in a straight line.
+  const bool touches_zero = !schedule.time_constant && (schedule.from == 0 || schedule.to == 0);
+  schedule.decay = touches_zero ? Schedule::Decay::linear : Schedule::Decay::exponential;
+  fields.choose("decay", schedule.decay, {"exponential", "linear", "inverse_time"}, "");
+  fields.reject_unknown_keys();
+
+  const bool is_linear = schedule.decay == Schedule::Decay::linear;
+  if (touches_zero && !is_linear && !schedule.is_constant()) {
+    throw ConfigError(table.where, R"('{}' must be "linear" for a schedule to start or end at 0)",
+                      fields.dotted("decay"));
+  }
+  if (schedule.time_constant && is_linear) {
+    throw ConfigError(table.where, R"('{}' needs decay = "exponential" or "inverse_time")",
+                      fields.dotted("time_constant"));
+  }
+
+  Value resolved;
+  for (const Declaration& field : fields.declarations()) {
+    const std::string& name = field.key.back();
+    if (field.value && name != (schedule.time_constant ? "to" : "time_constant")) {
+      resolved.set({name}, *field.value);
+    }
+  }
+  return resolved;
+}
+
+}  // namespace
+
+void Schedule::declare(const Schema& schema, std::string_view name, const Range& range,
+                       std::string_view meaning) {
+  const std::string allowed = allowed_for(range);
+  const Value* given = schema.given(name);
+  Value resolved;
+  if (given == nullptr || given->as<Value::Entries>() != nullptr) {
+    resolved = read_fields(*this, schema.section(name).apart(), given ? *given : Value{}, range);
+  } else if (const auto number = Conversion<double>::read(*given, range)) {
+    *this = constant(*number);
+  } else {
+    schema.reject(name, allowed + " such as { from = 0.5, to = 0.01 }");
+  }
+  span = schema.span_of(name);
+  if (is_constant()) resolved = {from};
+  schema.note({schema.key_of(name), resolved, allowed, std::string(meaning), /*is_schedule=*/true});
+}
+
+std::optional<Schedule> Schedule::declare_optional(const Schema& schema, std::string_view name,
+                                                   const Range& range, std::string_view meaning) {
+  if (schema.given(name) == nullptr) {
+    schema.note({schema.key_of(name), {}, allowed_for(range), std::string(meaning), true});
+    return {};
+  }
+  Schedule schedule = constant(1);
+  schedule.declare(schema, name, range, meaning);
+  return schedule;
+}
+
+double Schedule::at(Step step) const {
+  if (is_constant() || span.size() <= 0) return from;
+  const auto t = static_cast<double>(std::clamp(step, span.begin, span.end) - span.begin);
+  if (time_constant) {
+    const double age = t / *time_constant;
+    return decay == Decay::exponential ? from * std::exp(-age) : from / (1 + age);
+  }
+  const double f = t / static_cast<double>(span.size());
+  switch (decay) {
+    case Decay::exponential: return from * std::pow(to / from, f);
+    case Decay::linear: return from + (to - from) * f;
+    case Decay::inverse_time: return from / (1 + (from / to - 1) * f);
+  }
+  return from;
+}
+
+}  // namespace cortimap

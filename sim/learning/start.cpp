@@ -1,0 +1,144 @@
+#include "sim/learning/start.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/ranges.h>
+
+#include "sim/config/schema.hpp"
+#include "sim/learning/principal_components.hpp"
+
+namespace cortimap {
+namespace {
+
+/// The whole of a small table, and otherwise a sample.
+Matrix overview(const Stimulus& stimulus) {
+  constexpr Index most = 5000;
+  const Table* table = stimulus.table();
+  if (table != nullptr && table->values.rows <= most) return table->values;
+  return stimulus.sample(most, Purpose::probe).values;
+}
+
+std::vector<double> per_feature(std::vector<double> values, Index features, const char* key) {
+  if (values.size() == 1) values.resize(features, values.front());
+  if (std::ssize(values) == features) return values;
+  throw ParameterError(key, "has {} numbers for {} features", values.size(), features);
+}
+
+/// From 0 to 1, at the middle of the unit's cell.
+double fraction_along(const Lattice& lattice, Index unit, int axis) {
+  const double index = lattice.position(lattice.indices(unit))[axis] / lattice.spacing(axis);
+  return (index + 0.5) / static_cast<double>(lattice.extent()[axis]);
+}
+
+Matrix from_samples(const Lattice& lattice, const Stimulus& stimulus) {
+  Matrix weights = stimulus.sample(lattice.units(), Purpose::start).values;
+  if (std::ranges::none_of(weights.values, [](float w) { return std::isnan(w); })) return weights;
+  const std::vector<double> mean = ColumnStatistics(overview(stimulus)).mean;
+  for (Index i = 0; i < std::ssize(weights.values); ++i) {
+    if (std::isnan(weights.values[i]))
+      weights.values[i] = static_cast<float>(mean[i % weights.columns]);
+  }
+  return weights;
+}
+
+Matrix from_box(const Start& start, const Lattice& lattice, const Stimulus& stimulus, Seed seed) {
+  const Index features = stimulus.features();
+  const Scaling& scaling = stimulus.space().scaling;
+  std::vector<double> low = start.low;
+  std::vector<double> high = start.high;
+  if (low.empty() || high.empty()) {
+    const ColumnStatistics data(scaling.undone(overview(stimulus)));
+    if (low.empty()) low = data.lowest;
+    if (high.empty()) high = data.highest;
+  }
+  low = per_feature(low, features, "start.low");
+  high = per_feature(high, features, "start.high");
+  const std::vector<double> noise = per_feature(start.noise, features, "start.noise");
+
+  Matrix weights(lattice.units(), features);
+  for (Index unit = 0; unit < weights.rows; ++unit) {
+    RandomStream random(seed, Purpose::start, unit);
+    for (Index f = 0; f < features; ++f) {
+      double fraction = random.uniform();
+      const double jitter = noise[f] * (2 * fraction - 1);
+      if (start.kind == Start::Kind::ordered) {
+        fraction = f < lattice.axes()
+                       ? fraction_along(lattice, unit, column_axis - static_cast<int>(f))
+                       : 0.5;
+      }
+      weights(unit, f) = static_cast<float>(std::lerp(low[f], high[f], fraction) + jitter);
+    }
+  }
+  return scaling.applied(std::move(weights));
+}
+
+/// An even spread with the data's own variance, the first component along the longest axis.
+Matrix from_principal_components(const Lattice& lattice, const Stimulus& stimulus) {
+  const PrincipalComponents pca(overview(stimulus), lattice.axes());
+  PerAxis<int> axes{column_axis, row_axis, layer_axis};
+  std::ranges::stable_sort(axes, std::greater{}, [&](int axis) { return lattice.extent()[axis]; });
+  Matrix weights(lattice.units(), stimulus.features());
+  for (Index unit = 0; unit < weights.rows; ++unit) {
+    std::vector<double> w = pca.mean;
+    for (Index component = 0; component < pca.axes.rows; ++component) {
+      const double along = std::sqrt(12 * pca.variances[component]) *
+                           (fraction_along(lattice, unit, axes[component]) - 0.5);
+      for (Index f = 0; f < weights.columns; ++f) w[f] += along * pca.axes(component, f);
+    }
+    std::ranges::copy(w, weights.row(unit).begin());
+  }
+  return weights;
+}
+
+Matrix from_file(const Path& path, const Lattice& lattice, const Stimulus& stimulus,
+                 Context& context) {
+  if (path.empty()) throw ParameterError("start.path", R"(is needed for start.kind = "file")");
+  const auto map = context.load<StoredMap>(path, "map", [&] { return read_stored_map(path); });
+  const std::vector<Index> shape(lattice.extent().end() - lattice.axes(), lattice.extent().end());
+  const auto without_ones = [](std::vector<Index> sizes) {
+    std::erase(sizes, 1);
+    return sizes;
+  };
+  if (map->weights.rows != lattice.units() ||
+      (map->shape.size() > 1 && without_ones(map->shape) != without_ones(shape))) {
+    throw ParameterError("start.path", "holds a map of shape {}, but lattice.shape is {}",
+                         map->shape.empty() ? std::vector{map->weights.rows} : map->shape, shape);
+  }
+  if (map->weights.columns != stimulus.features()) {
+    throw ParameterError("start.path", "holds weights for {} features, but the stimuli have {}",
+                         map->weights.columns, stimulus.features());
+  }
+  if (!std::ranges::all_of(map->weights.values, [](float w) { return std::isfinite(w); })) {
+    throw ParameterError("start.path", "holds a weight that is missing or infinite");
+  }
+  return stimulus.space().scaling.applied(map->weights);
+}
+
+}  // namespace
+
+void Start::declare(const Schema& schema) {
+  if (schema.given("path") != nullptr) kind = Kind::file;
+  schema.choose(
+      "kind", kind, {"samples", "random", "ordered", "pca", "file"},
+      "Units start on stimuli; at random from low to high; on a grid from low to high, with "
+      "the first feature along the columns and the second along the rows; spread over the "
+      "principal components; or as in a file.");
+  schema.add("low", low,
+             "For a random or ordered start: one number, one per feature, or none for "
+             "the lowest in the data.");
+  schema.add("high", high, "Likewise the highest.");
+  schema.add("noise", noise, Range::at_least(0),
+             "Each of those weights is then moved by up to this.");
+  schema.add("path", path, "For a start from a file: a .cod, an .npy or a run log.");
+}
+
+Matrix Start::weights(const Lattice& lattice, const Stimulus& stimulus, Context& context) const {
+  if (kind == Kind::samples) return from_samples(lattice, stimulus);
+  if (kind == Kind::pca) return from_principal_components(lattice, stimulus);
+  if (kind == Kind::file) return from_file(path, lattice, stimulus, context);
+  return from_box(*this, lattice, stimulus, context.seed);
+}
+
+}  // namespace cortimap

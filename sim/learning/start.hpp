@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/lattice/lattice.hpp"
+#include "sim/stimuli/input_files.hpp"
+#include "sim/stimuli/stimulus.hpp"
+
+namespace cortimap {
+
+/// The first weights of a map: the [start] table.
+struct Start {
+  enum class Kind { samples, random, ordered, pca, file };
+
+  Kind kind = Kind::samples;
+  std::vector<double> low;
+  std::vector<double> high;
+  std::vector<double> noise{0};
+  Path path;
+
+  void declare(const Schema& schema);
+
+  /// unit x feature, in the scaled space.
+  Matrix weights(const Lattice& lattice, const Stimulus& stimulus, Context& context) const;
+};
+
+}  // namespace cortimap

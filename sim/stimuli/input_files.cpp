@@ -1,0 +1,25 @@
+#include "sim/stimuli/input_files.hpp"
+
+#include "sim/core/stopwatch.hpp"
+
+namespace cortimap {
+
+InputFiles::Loaded<void> InputFiles::load_any(
+    const Path& path, const std::string& recipe,
+    const std::function<std::shared_ptr<const void>()>& read) {
+  const std::lock_guard lock(mutex_);
+  Loaded<void>& entry = loaded_[{path.string(), recipe}];
+  if (!entry.contents) {
+    const Stopwatch stopwatch;
+    entry = {{path.string(), file_checksum(path)}, read()};
+    seconds_ += stopwatch.seconds();
+  }
+  return entry;
+}
+
+double InputFiles::seconds() const {
+  const std::lock_guard lock(mutex_);
+  return seconds_;
+}
+
+}  // namespace cortimap

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "sim/core/files.hpp"
+#include "sim/storage/run_header.hpp"
+
+namespace cortimap {
+
+/// The files that runs have read. Phases, seeds and threads that share it load each file once.
+class InputFiles {
+ public:
+  template <class Contents>
+  struct Loaded {
+    InputFile file;
+    std::shared_ptr<const Contents> contents;
+  };
+
+  /// `recipe` tells apart different things that are made from one file.
+  template <class Contents>
+  Loaded<Contents> load(const Path& path, const std::string& recipe,
+                        const std::function<Contents()>& read) {
+    const auto [file, contents] =
+        load_any(path, recipe, [&] { return std::make_shared<const Contents>(read()); });
+    return {file, std::static_pointer_cast<const Contents>(contents)};
+  }
+
+  /// Spent on loading so far.
+  double seconds() const;
+
+ private:
+  Loaded<void> load_any(const Path& path, const std::string& recipe,
+                        const std::function<std::shared_ptr<const void>()>& read);
+
+  mutable std::mutex mutex_;
+  std::map<std::pair<std::string, std::string>, Loaded<void>> loaded_;
+  double seconds_ = 0;
+};
+
+/// What a model is built in: its run's seed, and the way to its files.
+struct Context {
+  Seed seed = 0;
+  std::shared_ptr<InputFiles> files = std::make_shared<InputFiles>();
+  std::vector<InputFile> files_read{};
+
+  template <class Contents>
+  std::shared_ptr<const Contents> load(const Path& path, const std::string& recipe,
+                                       const std::function<Contents()>& read) {
+    auto [file, contents] = files->load(path, recipe, read);
+    std::erase(files_read, file);
+    files_read.push_back(std::move(file));
+    return std::move(contents);
+  }
+};
+
+}  // namespace cortimap

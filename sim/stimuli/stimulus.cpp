@@ -1,0 +1,40 @@
+#include "sim/stimuli/stimulus.hpp"
+
+namespace cortimap {
+
+InputSpace InputSpace::of_points(std::vector<std::string> names, std::string units) {
+  return {.features = Dimension::labelled("feature", std::move(names)), .units = std::move(units)};
+}
+
+InputSpace InputSpace::of_receptors(Dimensions layout) {
+  const Index count = element_count(layout);
+  return {.features = {"feature", count}, .receptors = std::move(layout)};
+}
+
+GeneratedStimulus::GeneratedStimulus(InputSpace space, Seed seed, Draw draw,
+                                     std::vector<std::string> label_names)
+    : Stimulus(std::move(space)),
+      seed_(seed),
+      draw_(std::move(draw)),
+      label_names_(std::move(label_names)) {}
+
+void GeneratedStimulus::fill(Step first, Matrix& stimuli) const {
+  for (Index t = 0; t < stimuli.rows; ++t) {
+    RandomStream random(seed_, Purpose::stimulus, first + t);
+    draw_(random, stimuli.row(t));
+  }
+}
+
+Table GeneratedStimulus::sample(Index count, Purpose purpose) const {
+  Table table{.values = Matrix(count, features()),
+              .feature_names = space().features.labels,
+              .label_names = label_names_};
+  for (Index i = 0; i < count; ++i) {
+    RandomStream random(seed_, purpose, i);
+    const Index label = draw_(random, table.values.row(i));
+    if (!label_names_.empty()) table.labels.push_back(label);
+  }
+  return table;
+}
+
+}  // namespace cortimap

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sim/core/array.hpp"
+#include "sim/core/random.hpp"
+#include "sim/stimuli/scaling.hpp"
+#include "sim/stimuli/table.hpp"
+
+namespace cortimap {
+
+/// What the components of a stimulus mean.
+struct InputSpace {
+  Dimension features;  ///< always called "feature"
+  /// Where the components are the activities of receptors, how those are laid out, such as (y, x).
+  /// Empty where they are the coordinates of a point.
+  Dimensions receptors{};
+  std::string units = "1";
+  std::vector<float> periods{};  ///< see TiledWeights
+  Scaling scaling{};             ///< from the data's own units to those in which the map learns
+
+  static InputSpace of_points(std::vector<std::string> names, std::string units = "1");
+  static InputSpace of_receptors(Dimensions layout);
+};
+
+/// The stimulus of every step, as a function of the seed and the step alone.
+/// One object serves one thread at a time.
+class Stimulus {
+ public:
+  explicit Stimulus(InputSpace space) : space_(std::move(space)) {}
+  virtual ~Stimulus() = default;
+
+  const InputSpace& space() const { return space_; }
+  Index features() const { return space_.features.size; }
+
+  /// Fills the rows with the stimuli of the steps from `first` on.
+  virtual void fill(Step first, Matrix& stimuli) const = 0;
+  /// A random sample that has nothing to do with the steps. A finite set gives each of its members
+  /// once before it repeats any.
+  virtual Table sample(Index count, Purpose purpose) const = 0;
+  /// All the stimuli, where they are a finite set.
+  virtual const Table* table() const { return nullptr; }
+
+ private:
+  InputSpace space_;
+};
+
+/// Stimuli drawn independently from a distribution.
+class GeneratedStimulus : public Stimulus {
+ public:
+  /// Writes one stimulus, and gives its label: an index into `label_names`, or -1.
+  using Draw = std::function<Index(RandomStream&, std::span<float>)>;
+
+  GeneratedStimulus(InputSpace space, Seed seed, Draw draw,
+                    std::vector<std::string> label_names = {});
+
+  void fill(Step first, Matrix& stimuli) const override;
+  Table sample(Index count, Purpose purpose) const override;
+
+ private:
+  Seed seed_;
+  Draw draw_;
+  std::vector<std::string> label_names_;
+};
+
+}  // namespace cortimap

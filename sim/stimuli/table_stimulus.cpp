@@ -1,0 +1,60 @@
+#include "sim/stimuli/table_stimulus.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/config/schema.hpp"
+
+namespace cortimap {
+namespace {
+
+void shuffle_rows(std::vector<Index>& rows, Index count, RandomStream random) {
+  rows.resize(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  random.shuffle(rows);
+}
+
+}  // namespace
+
+void declare_order(const Schema& schema, Order& order) {
+  schema.choose("order", order, {"shuffled", "random", "sequential"},
+                "Every sample once in each epoch, in a fresh order; drawn with replacement; or "
+                "round and round as given.");
+}
+
+TableStimulus::TableStimulus(InputSpace space, std::shared_ptr<const Table> table, Order order,
+                             Seed seed)
+    : Stimulus(std::move(space)), table_(std::move(table)), order_(order), seed_(seed) {}
+
+Index TableStimulus::row_at(Step step) const {
+  const Index rows = table_->values.rows;
+  if (order_ == Order::sequential) return step % rows;
+  if (order_ == Order::random) return RandomStream(seed_, Purpose::order, step).below(rows);
+  if (!epoch_.contains(step)) {
+    const Step epoch = step / rows;
+    epoch_ = {epoch * rows, (epoch + 1) * rows};
+    shuffle_rows(epoch_rows_, rows, RandomStream(seed_, Purpose::order, epoch));
+  }
+  return epoch_rows_[step - epoch_.begin];
+}
+
+void TableStimulus::fill(Step first, Matrix& stimuli) const {
+  for (Index t = 0; t < stimuli.rows; ++t) {
+    std::ranges::copy(table_->values.row(row_at(first + t)), stimuli.row(t).begin());
+  }
+}
+
+Table TableStimulus::sample(Index count, Purpose purpose) const {
+  std::vector<Index> rows;
+  shuffle_rows(rows, table_->values.rows, RandomStream(seed_, purpose));
+  Table result{
+      Matrix(count, features()), table_->feature_names, table_->image, {}, table_->label_names};
+  for (Index i = 0; i < count; ++i) {
+    const Index row = rows[i % std::ssize(rows)];
+    std::ranges::copy(table_->values.row(row), result.values.row(i).begin());
+    if (!table_->labels.empty()) result.labels.push_back(table_->labels[row]);
+  }
+  return result;
+}
+
+}  // namespace cortimap

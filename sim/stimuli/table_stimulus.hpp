@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/stimuli/stimulus.hpp"
+
+namespace cortimap {
+
+class Schema;
+
+enum class Order { shuffled, random, sequential };
+
+void declare_order(const Schema& schema, Order& order);
+
+/// The rows of a table, one a step.
+class TableStimulus : public Stimulus {
+ public:
+  TableStimulus(InputSpace space, std::shared_ptr<const Table> table, Order order, Seed seed);
+
+  void fill(Step first, Matrix& stimuli) const override;
+  Table sample(Index count, Purpose purpose) const override;
+  const Table* table() const override { return table_.get(); }
+
+ private:
+  Index row_at(Step step) const;
+
+  std::shared_ptr<const Table> table_;
+  Order order_;
+  Seed seed_;
+  mutable StepRange epoch_;  ///< the steps whose rows are in `epoch_rows_`
+  mutable std::vector<Index> epoch_rows_;
+};
+
+}  // namespace cortimap
