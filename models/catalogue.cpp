@@ -1,1 +1,23 @@
-namespace cortimap {}
+#include "models/catalogue.hpp"
+
+#include "models/subject.hpp"
+
+namespace cortimap {
+
+const std::vector<Kind<Model>>& model_kinds() {
+  static const std::vector kinds{
+      som_model(),
+      competitive_model(),
+      goodhill_model(),
+  };
+  return kinds;
+}
+
+const std::vector<Kind<Subject>>& subject_kinds() {
+  static const std::vector kinds{
+      file_subject(), uniform_subject(), shapes_subject(), drawings_subject(), body_subject(),
+  };
+  return kinds;
+}
+
+}  // namespace cortimap

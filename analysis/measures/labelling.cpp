@@ -1,0 +1,45 @@
+#include "analysis/measures/labelling.hpp"
+
+#include <map>
+
+namespace cortimap {
+
+Labels majority_labels(Index units, const Winners& winners, const Labels& stimulus_labels) {
+  std::map<std::pair<Index, std::int64_t>, Index> votes;
+  for (Index i = 0; i < winners.stimuli(); ++i) {
+    if (winners.of(i) != no_winner && stimulus_labels[i] != unlabelled) {
+      ++votes[{winners.of(i), stimulus_labels[i]}];
+    }
+  }
+  Labels labels(units, unlabelled);
+  std::vector<Index> most(units);
+  for (const auto& [choice, count] : votes) {
+    if (count <= most[choice.first]) continue;
+    most[choice.first] = count;
+    labels[choice.first] = choice.second;
+  }
+  return labels;
+}
+
+Labels nearest_labels(const Matrix& weights, const Matrix& examples, const Labels& example_labels) {
+  const Winners nearest =
+      Codebook(Lattice({.shape = {examples.rows}}), {}, examples).match(weights);
+  Labels labels;
+  for (const Index example : nearest.units) {
+    labels.push_back(example == no_winner ? unlabelled : example_labels[example]);
+  }
+  return labels;
+}
+
+std::set<std::pair<std::int64_t, std::int64_t>> borders(const Lattice& lattice,
+                                                        const Labels& labels) {
+  std::set<std::pair<std::int64_t, std::int64_t>> pairs;
+  for (const auto& [a, b] : lattice.neighbour_pairs()) {
+    if (labels[a] == labels[b] || labels[a] == unlabelled || labels[b] == unlabelled) continue;
+    pairs.emplace(labels[a], labels[b]);
+    pairs.emplace(labels[b], labels[a]);
+  }
+  return pairs;
+}
+
+}  // namespace cortimap

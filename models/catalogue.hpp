@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "models/kind.hpp"
+
+namespace cortimap {
+
+class Model;
+class Subject;
+
+const std::vector<Kind<Model>>& model_kinds();
+const std::vector<Kind<Subject>>& subject_kinds();
+
+// Each is defined in the file of its name.
+Kind<Model> competitive_model();
+Kind<Model> goodhill_model();
+Kind<Model> som_model();
+
+Kind<Subject> body_subject();
+Kind<Subject> drawings_subject();
+Kind<Subject> file_subject();
+Kind<Subject> shapes_subject();
+Kind<Subject> uniform_subject();
+
+}  // namespace cortimap

@@ -1,0 +1,29 @@
+#include "models/model.hpp"
+
+#include "sim/core/memory.hpp"
+
+namespace cortimap {
+
+void declare_steps(const Schema& schema, Step steps) {
+  schema.add("steps", steps, Range::at_least(0).at_most(1e15), "How many stimuli are presented.");
+}
+
+void require_room_for_weights(double units, Index inputs) {
+  constexpr double copies = 4;
+  constexpr double bytes_per_unit = 160;  // scores, wins, maps and the like
+  require_memory(units * (copies * sizeof(float) * static_cast<double>(inputs) + bytes_per_unit),
+                 fmt::format("a map of {:.0f} units with {} inputs", units, inputs));
+}
+
+Figure on(const Lattice& lattice, Figure figure) {
+  figure.lattice_axes = lattice.axes();
+  figure.hex = lattice.is_hex();
+  figure.periodic.assign(lattice.periodic().end() - lattice.axes(), lattice.periodic().end());
+  return figure;
+}
+
+Array wins_array(std::string name, Dimensions dimensions, std::vector<std::int64_t> wins) {
+  return {std::move(name), std::move(dimensions), std::move(wins), "stimuli won so far"};
+}
+
+}  // namespace cortimap

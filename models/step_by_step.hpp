@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "models/subject.hpp"
+
+/// One step of a Kohonen map laid open, for teaching.
+namespace cortimap {
+
+/// Adds what a copy of the map does with a block of one stimulus.
+void observe_next_step(Codebook codebook, const InputSpace& space, const Block& block,
+                       Snapshot& snapshot);
+
+/// The subject's figures, with the move drawn into its net, and then the fields and the
+/// neighbourhood.
+std::vector<Figure> step_by_step_figures(const Lattice& lattice, std::vector<Figure> figures);
+
+}  // namespace cortimap
