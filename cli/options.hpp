@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+/// Options that several commands take.
+namespace cortimap::cli::option {
+
+inline const Option set{"set", "KEY=VALUE", "change a key of the config; may be repeated", true};
+inline const Option threads{"threads", "N", "how many threads to use; it never changes a result"};
+inline const Option device{"device", "cpu", "where to compute"};
+inline const Option from{"from", "RUN.h5", "go on from a state that this log keeps"};
+inline const Option from_step{"step", "N", "the step of that state, if not the last"};
+inline const Option no_report{"no-report", "", "write no HTML report"};
+inline const Option json{"json", "", "print the result as one JSON object"};
+inline const Option quiet{"quiet", "", "show no progress"};
+inline const Option force{"force", "", "replace the output if it exists"};
+
+}  // namespace cortimap::cli::option

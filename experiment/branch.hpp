@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "experiment/experiment.hpp"
+#include "sim/storage/run_log.hpp"
+
+namespace cortimap {
+
+/// The config that a log's run was made from.
+Value config_of(const RunLog& log);
+
+/// A stored state that further runs go on from.
+class BranchPoint {
+ public:
+  /// With no step, the last state that the log keeps.
+  BranchPoint(const Path& log, std::optional<Step> step);
+
+  /// Adds the [parent] table. A schedule that is the same as the parent's keeps its steps, and so
+  /// goes on or holds its last value. One that differs starts at the branch.
+  Value branch(Value config) const;
+
+ private:
+  BranchPoint(const RunLog& log, std::optional<Step> step);
+
+  Path log_;
+  Step step_;
+  Experiment parent_;
+};
+
+}  // namespace cortimap

@@ -1,0 +1,105 @@
+#include "experiment/experiment.hpp"
+
+#include <algorithm>
+
+#include "experiment/config.hpp"
+#include "models/catalogue.hpp"
+#include "sim/config/toml.hpp"
+
+namespace cortimap {
+namespace {
+
+Settings read_settings(const Schema& schema) {
+  Settings settings;
+  settings.declare(schema);
+  schema.reject_unknown_keys();
+  return settings;
+}
+
+/// Gives a ParameterError the place where its key was written.
+template <class Work>
+auto locating_errors(const Value& config, const Work& work) {
+  try {
+    return work();
+  } catch (const ParameterError& failure) {
+    throw ConfigError(config.locate(split(failure.key, '.')), "{}", failure.what());
+  }
+}
+
+/// A path that a phase sets is written out in full, so that the resolved config works anywhere.
+void resolve_paths(Value& settings, const Key& section, const std::vector<Declaration>& in_force) {
+  for (auto& [name, value] : std::get<Value::Entries>(settings.data)) {
+    Key key = section;
+    for (std::string& part : split(name, '.')) key.push_back(std::move(part));
+    const auto known = std::ranges::find(in_force, key, &Declaration::key);
+    if (known != in_force.end() && known->allowed == Conversion<Path>::allowed(Range::any())) {
+      value = Conversion<Path>::write(Conversion<Path>::read(value, Range::any()).value_or(""));
+    } else if (!value.entries().empty()) {
+      resolve_paths(value, key, in_force);
+    }
+  }
+}
+
+}  // namespace
+
+void Settings::declare(const Schema& schema) {
+  kind = &choose_kind(schema, "model", model_kinds(), "som", "The way of learning.");
+  schema.add("title", title, "The experiment in a line, for lists and reports.");
+  schema.add("description", description, "What the report says about it.");
+  schema.add("seed", seed, Range::at_least(0).at_most(0x1p53), "Fixes every random draw.");
+  build = kind->declare(schema);
+  record.declare(schema.section("record"));
+  for (const std::string& name : schema.named_tables("phase")) {
+    phases.emplace_back(Phase{name}).declare(schema.section("phase").section(name));
+  }
+  if (schema.given("parent") != nullptr) parent.declare(schema.section("parent"));
+}
+
+Experiment::Experiment(Value config, std::shared_ptr<InputFiles> files)
+    : config_(std::move(config)), files_(std::move(files)) {
+  config_.erase("claim");
+  config_.erase("condition");
+  const Schema schema(config_);
+  if (schema.given("model") == nullptr) {
+    for (const auto& [name, value] : config_.entries()) {
+      if (suggestion(name, {"model"}).ends_with('?')) {
+        throw ConfigError(value.where, "unknown key '{}'; did you mean 'model'?", name);
+      }
+    }
+    throw ConfigError(config_.where, "needs 'model' or 'base'; the models are {}",
+                      join(names_of(model_kinds()), ", "));
+  }
+  settings_ = read_settings(schema);
+  declarations_ = schema.declarations();
+  const auto steps = std::ranges::find(declarations_, Key{"steps"}, &Declaration::key);
+  if (steps == declarations_.end()) throw InternalError("a model must declare its steps");
+  timeline_ = locating_errors(config_, [&] {
+    return Timeline(settings_.phases, settings_.parent, *steps->value.value_or(Value{}).as<Step>());
+  });
+
+  for (const PhaseMark& phase : timeline_.marks()) {
+    const std::vector<Declaration> in_force = parameters_at(phase.steps.begin);
+    for (Declaration& declared : declarations_) {
+      if (declared.key == Key{"phase", phase.name, "set"} && declared.value)
+        resolve_paths(*declared.value, {}, in_force);
+    }
+  }
+}
+
+Schema Experiment::schema_at(Step step) const {
+  return Schema(timeline_.config_at(config_, step),
+                [this, step](const Key& key) { return timeline_.span(key, step); });
+}
+
+std::vector<Declaration> Experiment::parameters_at(Step step) const {
+  const Schema schema = schema_at(step);
+  read_settings(schema);
+  return schema.declarations();
+}
+
+std::unique_ptr<Model> Experiment::build_model(Step step, Context& context) const {
+  const Schema schema = schema_at(step);
+  return locating_errors(schema.config(), [&] { return read_settings(schema).build(context); });
+}
+
+}  // namespace cortimap

@@ -1,0 +1,77 @@
+#include "experiment/record_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace cortimap {
+namespace {
+
+/// The ends of the run, its phase boundaries, and the steps that were asked for.
+std::set<Step> landmarks(const RecordPlan& plan, const Timeline& timeline) {
+  const StepRange run = timeline.steps();
+  std::set<Step> steps{run.begin, run.end};
+  for (const Step step : timeline.boundaries()) steps.insert(step);
+  for (const Step step : plan.steps) {
+    if (run.contains(step)) steps.insert(step);
+  }
+  return steps;
+}
+
+}  // namespace
+
+void RecordPlan::declare(const Schema& schema) {
+  schema.add(
+      "snapshots", snapshots, Range::at_least(1).at_most(1e6),
+      "Besides the start and the phase boundaries; at most one a step. The last is at the end.");
+  schema.choose("spacing", spacing, {"even", "logarithmic"},
+                "With logarithmic spacing, the gaps between snapshots grow a hundredfold.");
+  schema.add("steps", steps, Range::at_least(0),
+             "Further steps at which to take a snapshot and keep the state.");
+  schema.choose(
+      "state", state, {"auto", "all", "last"},
+      "The snapshots that keep the full state: as many as fit in 16 MB, with those chosen "
+      "steps and the phase boundaries; all; or only the first and the last.");
+  schema.add(
+      "baseline", baseline, Range::at_least(0),
+      "The step that measures of change compare with. Without it, where the first phase begins.");
+  schema.add("checkpoint_seconds", checkpoint_seconds, Range::at_least(0),
+             "The time between checkpoints.");
+}
+
+Step RecordPlan::baseline_step(const Timeline& timeline) const {
+  const std::vector<PhaseMark> phases = timeline.marks();
+  const auto [begin, end] = timeline.steps();
+  return std::clamp(baseline.value_or(phases.empty() ? begin : phases.front().steps.begin), begin,
+                    end);
+}
+
+std::vector<Step> RecordPlan::snapshot_steps(const Timeline& timeline) const {
+  constexpr double growth = 100;
+  const StepRange run = timeline.steps();
+  std::set<Step> chosen = landmarks(*this, timeline);
+  chosen.insert(baseline_step(timeline));
+  const Index count = std::min<Step>(snapshots, run.size());
+  Step step = run.begin;
+  for (Index k = 1; k < count; ++k) {
+    double fraction = share(k, count);
+    if (spacing == Spacing::logarithmic) fraction = (std::pow(growth, fraction) - 1) / (growth - 1);
+    step = std::max<Step>(step + 1,
+                          run.begin + std::llround(fraction * static_cast<double>(run.size())));
+    chosen.insert(step);
+  }
+  return {chosen.begin(), chosen.end()};
+}
+
+std::vector<Step> RecordPlan::state_steps(const Timeline& timeline, Index state_size) const {
+  constexpr Index budget = 16'000'000 / sizeof(float);
+  std::vector<Step> all = snapshot_steps(timeline);
+  if (state == KeptState::all) return all;
+  if (state == KeptState::last) return {all.front(), all.back()};
+  std::set<Step> kept = landmarks(*this, timeline);
+  const Index stride = divide_up(std::ssize(all) * state_size, budget);
+  for (Index i = 0; i < std::ssize(all) - stride / 2; i += stride) kept.insert(all[i]);
+  return {kept.begin(), kept.end()};
+}
+
+}  // namespace cortimap

@@ -1,0 +1,228 @@
+#include "experiment/run.hpp"
+
+#include <algorithm>
+
+#include "experiment/branch.hpp"
+#include "experiment/simulation.hpp"
+#include "sim/core/stopwatch.hpp"
+#include "sim/core/version.hpp"
+#include "sim/storage/checkpoint.hpp"
+#include "sim/storage/log_writer.hpp"
+
+namespace cortimap {
+namespace {
+
+constexpr double slice_seconds = 0.05;
+constexpr double seconds_before_going_live = 0.25;
+
+RunHeader header_of(const Experiment& experiment, const Simulation& simulation) {
+  const Settings& settings = experiment.settings();
+  const Timeline& timeline = experiment.timeline();
+  const std::string_view own = trim(settings.description);
+  return {
+      .model = settings.kind->name,
+      .seed = settings.seed,
+      .steps = timeline.steps().end,
+      .program_version = program_version(),
+      .config = experiment.resolved_config(),
+      .title = settings.title,
+      .description = fmt::format("{}{}{}", own, own.empty() ? "" : "\n\n", settings.kind->about),
+      .figures = figures_to_json(simulation.model().figures()),
+      .parent = timeline.parent().log.string(),
+      .parent_step = timeline.parent().step,
+      .input_files = simulation.files_read(),
+      .phases = timeline.marks()};
+}
+
+/// Takes a simulation to its end, recording it on the way.
+class Recorder {
+ public:
+  Recorder(const Experiment& experiment, Path path, const RunControl& control)
+      : experiment_(&experiment),
+        path_(std::move(path)),
+        control_(&control),
+        simulation_(experiment),
+        header_(header_of(experiment, simulation_)),
+        writer_(path_, header_, simulation_.model().inputs()),
+        snapshot_steps_(plan().snapshot_steps(experiment.timeline())) {}
+
+  const std::vector<InputFile>& inputs() const { return header_.input_files; }
+
+  /// Copies the old log's snapshots up to its checkpoint, and goes to that step.
+  void take_over(const RunLog& old, const Checkpoint& checkpoint) {
+    const auto after = std::ranges::upper_bound(snapshot_steps_, checkpoint.step);
+    const std::vector<Step> needed(snapshot_steps_.begin(), after);
+    // A log that was copied before its checkpoint was written lacks some, and starts again.
+    if (needed.empty() || !std::ranges::includes(old.steps(), needed)) return;
+    std::optional<Arrays> baseline;
+    for (const Step step : needed) {
+      Snapshot snapshot = old.snapshot(step);
+      if (step == plan().baseline_step(experiment_->timeline())) baseline = snapshot.maps;
+      record(std::move(snapshot));
+    }
+    simulation_.restore(checkpoint.step, checkpoint.state, std::move(baseline));
+  }
+
+  RunSummary finish() {
+    bool is_stopped = false;
+    try {
+      while (!is_complete() && !is_stopped) is_stopped = !take_next_snapshot();
+    } catch (const RunError&) {
+      // The snapshots so far show what went wrong, unless it was the writing of them.
+      if (recorded_ > 0 && !is_writing_) writer_.close();
+      throw;
+    }
+    writing([&] { writer_.close(); });
+    if (is_complete()) remove_checkpoint(path_);
+    const double load = experiment_->new_context().files->seconds();
+    return {path_,
+            header_.model,
+            simulation_.step(),
+            is_complete(),
+            last_measures_,
+            RunSeconds{load, std::max(0.0, elapsed_.seconds() - load - record_seconds_),
+                       record_seconds_}};
+  }
+
+ private:
+  const RecordPlan& plan() const { return experiment_->settings().record; }
+  bool is_complete() const { return recorded_ == snapshot_steps_.size(); }
+
+  template <class Work>
+  void writing(const Work& work) {
+    const Stopwatch stopwatch;
+    is_writing_ = true;
+    work();
+    is_writing_ = false;
+    record_seconds_ += stopwatch.seconds();
+  }
+
+  void record(Snapshot snapshot) {
+    if (recorded_ == 0) {
+      Index size = 0;
+      for (const Array& array : snapshot.state) size += element_count(array.dimensions);
+      state_steps_ = plan().state_steps(experiment_->timeline(), size);
+    }
+    if (!std::ranges::binary_search(state_steps_, snapshot.step)) snapshot.state.clear();
+    last_measures_ = snapshot.measures;
+    writing([&] { writer_.append(std::move(snapshot)); });
+    ++recorded_;
+  }
+
+  /// False if the run was stopped on the way.
+  bool take_next_snapshot() {
+    const Step target = snapshot_steps_[recorded_];
+    while (simulation_.step() < target) {
+      if (!keep_safe()) return false;
+      advance_a_slice(target);
+    }
+    const Stopwatch stopwatch;
+    Snapshot snapshot = simulation_.observe();
+    record_seconds_ += stopwatch.seconds();
+    record(std::move(snapshot));
+    return true;
+  }
+
+  /// Slices are sized by the clock, and end where a checkpoint can be taken.
+  void advance_a_slice(Step target) {
+    const Step interval = simulation_.model().settle_interval();
+    const Step planned = divide_up(simulation_.step() + slice_, interval) * interval;
+    const Stopwatch stopwatch;
+    simulation_.advance_to(std::min(planned, target));
+    const double seconds = stopwatch.seconds();
+    if (planned <= target && seconds < slice_seconds / 2) slice_ *= 2;
+    if (seconds > 2 * slice_seconds) slice_ = std::max<Step>(1, slice_ / 2);
+    if (control_->on_progress)
+      control_->on_progress(simulation_.step(), experiment_->timeline().steps());
+  }
+
+  /// Writes a checkpoint if one is due. False if the run is to stop.
+  bool keep_safe() {
+    if (elapsed_.seconds() > seconds_before_going_live) writing([&] { writer_.go_live(); });
+    const Step step = simulation_.step();
+    if (step % simulation_.model().settle_interval() != 0) return true;
+    const bool stops = control_->should_stop && control_->should_stop(step);
+    if (stops || since_checkpoint_.seconds() >= plan().checkpoint_seconds) {
+      writing([&] {
+        writer_.sync();
+        write_checkpoint(path_, {header_.config, step, simulation_.model().exact_state()});
+      });
+      since_checkpoint_ = {};
+    }
+    return !stops;
+  }
+
+  Stopwatch elapsed_;
+  Stopwatch since_checkpoint_;
+  const Experiment* experiment_;
+  Path path_;
+  const RunControl* control_;
+  Simulation simulation_;
+  RunHeader header_;
+  LogWriter writer_;
+  std::vector<Step> snapshot_steps_;
+  std::vector<Step> state_steps_;
+  std::size_t recorded_ = 0;
+  std::vector<Measure> last_measures_;
+  Step slice_ = 1;
+  double record_seconds_ = 0;
+  bool is_writing_ = false;
+};
+
+void require_unchanged(const std::vector<InputFile>& inputs, const Path& log) {
+  for (const auto& [name, checksum] : inputs) {
+    if (file_checksum(name) == checksum) continue;
+    throw Error("{}: cannot be resumed, because its input {} has changed", log.string(), name);
+  }
+}
+
+}  // namespace
+
+RunSummary run(const Experiment& experiment, const Path& log, bool replace,
+               const RunControl& control) {
+  require_free(log, replace);
+  Recorder recorder(experiment, log, control);
+  for (const InputFile& input : recorder.inputs()) {
+    if (exists(log) && equivalent(log, input.name))
+      throw Error("{}: is an input of this run, so it cannot be its output", log.string());
+  }
+  const OutputLock lock(log);
+  require_free(log, replace);
+  remove_checkpoint(log);
+  return recorder.finish();
+}
+
+RunSummary resume(const Path& log, const RunControl& control, std::shared_ptr<InputFiles> files) {
+  if (const RunLog finished(log); finished.is_complete()) return summarise(finished);
+  const OutputLock lock(log);
+  std::optional<RunLog> old(std::in_place, log);
+  require_unchanged(old->header().input_files, log);
+  const Experiment experiment(config_of(*old), std::move(files));
+  Recorder recorder(experiment, log, control);
+  if (const std::optional<Checkpoint> checkpoint = read_checkpoint(log)) {
+    if (checkpoint->config != old->header().config) {
+      throw Error(
+          "{}: its checkpoint is from a run with another config; remove that to start again",
+          log.string());
+    }
+    recorder.take_over(*old, *checkpoint);
+  }
+  old.reset();
+  return recorder.finish();
+}
+
+Path report_beside(const Path& log) {
+  const bool has_usual_name = log.extension() == ".h5" || log.extension() == ".hdf5";
+  return has_usual_name ? Path(log).replace_extension(".html") : with_suffix(log, ".html");
+}
+
+Path fresh_output(const std::string& name, std::string_view suffix) {
+  for (int number = 1;; ++number) {
+    const Path stem = Path("runs") / fmt::format("{}-{}", name, number);
+    Path path = with_suffix(stem, suffix);
+    if (!exists(path) && !exists(with_suffix(path, ".lock")) && !exists(with_suffix(stem, ".html")))
+      return path;
+  }
+}
+
+}  // namespace cortimap

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "experiment/experiment.hpp"
+
+namespace cortimap {
+
+/// A model on its way through an experiment's phases. It knows nothing of logs.
+class Simulation {
+ public:
+  /// Builds the model of every phase, so that no mistake in the config waits to stop a long run.
+  /// The experiment must outlive it.
+  explicit Simulation(const Experiment& experiment);
+
+  Step step() const { return step_; }
+  const Model& model() const { return *model_; }
+  const std::vector<InputFile>& files_read() const { return context_.files_read; }
+
+  void advance_to(Step step);
+
+  /// With the state. Throws a RunError if the weights have diverged.
+  /// Call it at the experiment's baseline step, among others, for later measures of change.
+  Snapshot observe();
+
+  /// Goes to a checkpoint's step. `baseline` is the maps of the baseline step, if that is past.
+  void restore(Step step, const Arrays& exact_state, std::optional<Arrays> baseline);
+
+ private:
+  void check_phases();
+  void take_parent_state();
+  void switch_model(Step step, const Arrays& state);
+
+  const Experiment* experiment_;
+  Context context_;
+  std::vector<Step> boundaries_;
+  Step step_;
+  Step model_step_;  ///< the model's parameters are those in force at this step
+  std::unique_ptr<Model> model_;
+  std::optional<Arrays> baseline_;
+};
+
+}  // namespace cortimap
