@@ -1,0 +1,61 @@
+"""Runs the real program, each test in a folder of its own."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).resolve().parents[2]
+
+
+class Program:
+    """build/cortimap, working in `folder`."""
+
+    path = PROJECT / "build" / "cortimap"
+    project = PROJECT
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments, status=0, timeout=300, **options):
+        """Runs to the end and checks the exit status, unless `status` is None."""
+        result = subprocess.run(
+            [self.path, *map(str, arguments)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=timeout,
+            check=False,
+            **options,
+        )
+        assert status is None or result.returncode == status, result.stdout + result.stderr
+        return result
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+    def start(self, *arguments):
+        """Gives the running process, for tests that interrupt it."""
+        return subprocess.Popen(
+            [self.path, *map(str, arguments)],
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+
+@pytest.fixture
+def cortimap(tmp_path):
+    return Program(tmp_path)
+
+
+@pytest.fixture
+def reference_data():
+    """The folder of outside data that may not ship with the project."""
+    folder = os.environ.get("CORTIMAP_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("CORTIMAP_REFERENCE_DATA is not set")
+    return Path(folder)
