@@ -55,6 +55,7 @@ Scene sheet_scene(const FigureView& view, const Extents& extents, double /*width
     scene.notes.push_back(
         fmt::format("Only the first {} of {} components are shown.", shown, components.size()));
   }
+  if (shown > 1 && layers.size() > 1) scene.columns = std::ssize(layers);
   const bool shares_scale = components.size() == 1 || !view.figure.range.empty();
   for (std::size_t i = 0; i < shown; ++i) {
     ColourScale scale =

@@ -102,7 +102,9 @@ Scene scene_of(const FigureViews& views, const Extents& extents, const FigureSty
   const double width = page_width_pt(style, count) / std::min<Index>(count, 4);
   for (const FigureView& view : views) {
     Scene scene = kind_of(view.figure).scene(view, extents, width);
-    if (scene.panels.size() > 1 && count > 1) all.columns = std::ssize(scene.panels);
+    all.columns = scene.columns;
+    if (all.columns == 0 && scene.panels.size() > 1 && count > 1)
+      all.columns = std::ssize(scene.panels);
     if (scene.panels.size() > 1 && count == 1 && !view.title.empty()) {
       all.title += (all.title.empty() ? "" : ", ") + view.title;
     } else if (!view.title.empty()) {
