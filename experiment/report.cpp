@@ -83,7 +83,7 @@ Playable animations(const RunLog& log) {
   // Every measure gets a curve of its own further down.
   std::erase_if(figures, [](const Figure& figure) { return figure.kind == Figure::Kind::curves; });
   constexpr Index most_bytes = 7'000'000;
-  constexpr Index most_bytes_of_one = 3'000'000;
+  constexpr Index most_bytes_of_one = 4'000'000;
   Index bytes_left = most_bytes;
   std::string html;
   std::vector<std::string> lists;

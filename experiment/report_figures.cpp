@@ -104,7 +104,7 @@ Animation animate(const RunLog& log, const Figure& figure, Index most_bytes) {
 
   const Frame first = frame_at(steps.front());
   constexpr Index most_frames = 250;
-  const Index affordable = most_bytes / std::max(size_of(first), size_of(last));
+  const Index affordable = 2 * most_bytes / std::max<Index>(size_of(first) + size_of(last), 1);
   const Index count = std::min(std::clamp<Index>(affordable, 2, most_frames), std::ssize(steps));
   std::vector<Frame> frames(count);
   frames.front() = first;

@@ -77,6 +77,10 @@ std::vector<Tick> decade_ticks(const Axis& axis) {
   return ticks;
 }
 
+bool is_number(const Tick& tick) {
+  return tick.label.find_first_not_of("0123456789.-") == std::string::npos;
+}
+
 double widest_word(const std::vector<Tick>& ticks, double size_pt) {
   double widest = 0;
   for (const Tick& tick : ticks) {
@@ -145,7 +149,11 @@ Ruler::Ruler(const Axis& axis, Side side, double length, double label_room, doub
     : side_(side), em_(em) {
   if (!axis.is_shown) return;
   label_ = {axis.label, em, label_room};
-  choose_ticks(axis, length);
+  if (axis.named_ticks.empty()) {
+    choose_ticks(axis, length);
+  } else {
+    choose_named_ticks(axis, length);
+  }
   for (const Placed& tick : ticks_) {
     const double across = side == Side::left || is_turned_ ? tick.size.width : tick.size.height;
     ticks_depth_ = std::max(ticks_depth_, across + (label_offset_em + 0.25) * em);
@@ -171,19 +179,26 @@ bool Ruler::try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double l
   return std::ranges::adjacent_find(ticks_, collide) == ticks_.end();
 }
 
-void Ruler::choose_ticks(const Axis& axis, double length) {
-  if (!axis.named_ticks.empty()) {
-    const double gap = 0.4 * em_;
-    const double slot = std::max(length / std::ssize(axis.named_ticks) - gap,
-                                 widest_word(axis.named_ticks, tick_font_em * em_) + gap / 4);
-    if (side_ == Side::bottom && try_ticks(axis, axis.named_ticks, length, gap, slot)) return;
-    is_turned_ = side_ == Side::bottom;
-    const auto most = static_cast<Index>(length / (tick_font_em * em_)) + 1;
-    for (Index stride = divide_up(std::ssize(axis.named_ticks), most);
-         !try_ticks(axis, every(stride, axis.named_ticks), length, 0, 9 * em_);)
-      ++stride;
+void Ruler::choose_named_ticks(const Axis& axis, double length) {
+  const double gap = 0.4 * em_;
+  const double slot = std::max(length / std::ssize(axis.named_ticks) - gap,
+                               widest_word(axis.named_ticks, tick_font_em * em_) + gap / 4);
+  if (try_ticks(axis, axis.named_ticks, length, gap, side_ == Side::bottom ? slot : 9 * em_))
+    return;
+  // Numbers can be thinned out with no loss, but every name matters.
+  if (std::ranges::all_of(axis.named_ticks, is_number)) {
+    for (Index stride = 2; !try_ticks(axis, every(stride, axis.named_ticks), length, em_);)
+      stride *= 2;
     return;
   }
+  is_turned_ = side_ == Side::bottom;
+  const auto most = static_cast<Index>(length / (tick_font_em * em_)) + 1;
+  for (Index stride = divide_up(std::ssize(axis.named_ticks), most);
+       !try_ticks(axis, every(stride, axis.named_ticks), length, 0, 9 * em_);)
+    ++stride;
+}
+
+void Ruler::choose_ticks(const Axis& axis, double length) {
   const std::vector<Tick> decades =
       axis.logarithmic_above > 0 ? decade_ticks(axis) : std::vector<Tick>{};
   if (decades.size() >= 2) {

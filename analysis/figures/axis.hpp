@@ -73,6 +73,7 @@ class Ruler {
   double extent_along(const Placed& tick) const;
   bool try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double length, double gap,
                  double wrap_at = 0);
+  void choose_named_ticks(const Axis& axis, double length);
   void choose_ticks(const Axis& axis, double length);
 
   Side side_ = Side::bottom;

@@ -87,7 +87,7 @@ const Ramp& ramp_of(Colours map) {
                                            {0.56, 0.16, 260},
                                            {0.56, 0.18, 320},
                                            {0.66, 0.17, 20}});
-  static const Ramp grey = ramp_through({{0.15, 0, 0}, {0.96, 0, 0}});
+  static const Ramp grey = ramp_through({{0.94, 0, 0}, {0.15, 0, 0}});  // as ink on paper
   switch (map) {
     case Colours::diverging: return diverging;
     case Colours::cyclic: return cyclic;

@@ -50,6 +50,9 @@ struct Figure {
   std::vector<std::string> range_ends;  ///< what low and high mean, such as "left eye"
   std::string names;                    ///< an array of text: the names of codes
 
+  /// Scales span the values of the last step, for a map whose wild start would flatten its end.
+  bool scales_from_end = false;
+
   // For a net.
   bool links = true;        ///< false where the units are not neighbours on any lattice
   bool y_down = false;      ///< the second coordinate counts rows of an image

@@ -83,7 +83,8 @@ Extents extents_of(const FigureViews& views) {
   for (FigureView view : views) {
     if (std::ranges::find(scanned, std::pair(view.log, view.figure)) != scanned.end()) continue;
     scanned.emplace_back(view.log, view.figure);
-    for (const Step step : steps_of(*view.log, view.figure)) {
+    const std::vector<Step> steps = steps_of(*view.log, view.figure);
+    for (const Step step : view.figure.scales_from_end ? std::vector{steps.back()} : steps) {
       view.step = step;
       const Extents now = kind_of(view.figure).extents(view);
       extents.resize(std::max(extents.size(), now.size()));

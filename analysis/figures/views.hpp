@@ -32,7 +32,7 @@ namespace drawing {
 /// The values that a figure's scales must span. What each interval is for depends on the kind.
 using Extents = std::vector<Interval>;
 
-/// Over the whole of the views' runs, so that any of their steps can be compared.
+/// The same whichever steps the views show, so that all steps can be compared.
 Extents extents_of(const FigureViews& views);
 Scene scene_of(const FigureViews& views, const Extents& extents, const FigureStyle& style);
 

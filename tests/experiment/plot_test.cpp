@@ -38,6 +38,7 @@ Snapshot snapshot_at(Step step) {
       step,
       {{"error", 1 / (1.0 + t), "an <error>", "mm"}, {"unknown", undefined, "never known"}},
       {{"tint", lattice, Floats{0, 0.1F, t, missing, 5, -10}, "a tint"},
+       {"fading", lattice, Floats{0, 21 - t, 0, 0, 0, 0}, "what fades"},
        {"flat", lattice, Floats(6, 7), "a constant"},
        {"part", lattice, std::vector<std::int64_t>{0, 0, 1, 0, -1, 1}, "a part"},
        {"fields", lattice + field, Floats{4, 1, 1, 4, 0, 0, 0, 0, 0, 0, 0, 0}, "weight"}}};
@@ -131,6 +132,14 @@ TEST_CASE("a sheet colours each cell by the whole run's range", "[figures]") {
   CHECK(colour_at(run, sheet, {0, 0}) == map_colour(Colours::diverging, 0.5));
   sheet.range = {0, 5};
   CHECK(colour_at(run, sheet, {1 + shift, 1}) == map_colour(Colours::diverging, 1));
+}
+
+TEST_CASE("a scale may span the last step alone", "[figures]") {
+  const Run run;
+  Figure sheet{.array = "maps/fading"};
+  CHECK(colour_at(run, sheet, {1, 0}) == map_colour(Colours::sequential, 1.0 / 21));
+  sheet.scales_from_end = true;
+  CHECK(colour_at(run, sheet, {1, 0}) == map_colour(Colours::sequential, 1));
 }
 
 TEST_CASE("regions and galleries take the colours of their codes and channels", "[figures]") {
