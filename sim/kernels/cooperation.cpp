@@ -10,8 +10,6 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/kernels/cooperation.cpp"
 #include <hwy/foreach_target.h>
-// Highway's other headers must come after that one, and this line stops them being sorted.
-#include <hwy/contrib/math/math-inl.h>
 
 #include "sim/kernels/simd.hpp"
 
