@@ -12,7 +12,7 @@ cortimap_layer(sim
   PRIVATE Eigen3::Eigen hdf5::hdf5 hdf5::hdf5_hl PkgConfig::highway PkgConfig::toml ZLIB::ZLIB)
 cortimap_layer(analysis
   PUBLIC cortimap_sim
-  PRIVATE Eigen3::Eigen GIF::GIF nlohmann_json::nlohmann_json PkgConfig::pangocairo PNG::PNG)
+  PRIVATE Boost::headers Eigen3::Eigen GIF::GIF nlohmann_json::nlohmann_json PkgConfig::pangocairo PNG::PNG)
 cortimap_layer(models PUBLIC cortimap_analysis)
 cortimap_layer(experiment PUBLIC cortimap_models PRIVATE nlohmann_json::nlohmann_json)
 

@@ -6,6 +6,8 @@
 namespace cortimap::cli::option {
 
 inline const Option set{"set", "KEY=VALUE", "change a key of the config; may be repeated", true};
+inline const Option condition{"condition", "NAME", "apply the config's [condition.NAME]"};
+inline const Option first_seed{"seed", "N", "the first seed, if not the config's"};
 inline const Option threads{"threads", "N", "how many threads to use; it never changes a result"};
 inline const Option device{"device", "cpu", "where to compute"};
 inline const Option from{"from", "RUN.h5", "go on from a state that this log keeps"};

@@ -6,6 +6,7 @@
 #include "experiment/plot.hpp"
 #include "experiment/report.hpp"
 #include "experiment/run.hpp"
+#include "experiment/sweep/sweep_figures.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap::cli {
@@ -27,14 +28,27 @@ int report(const Arguments& arguments) {
   const Path log = arguments.operands.front();
   const Path output = arguments.text("output").value_or(report_beside(log));
   require_free(output, arguments.has("force") || output == report_beside(log));
-  write_report(RunLog(log), output);
+  if (is_directory(log)) {
+    const SweepResults results = SweepResults::read(log);
+    Progress progress(arguments.has("quiet"));
+    for (const std::string& problem : results.problems()) progress.note(problem);
+    write_sweep_report(results, output);
+  } else {
+    write_report(RunLog(log), output);
+  }
   print(output.string() + '\n');
   return 0;
 }
 
-int list_figures(const RunLog& log) {
+int list_figures(Path log) {
   std::vector<std::vector<std::string>> rows;
-  for (const Figure& figure : figures_of(log)) rows.push_back({figure.name, figure.title});
+  if (is_directory(log)) {
+    const SweepResults results = SweepResults::read(log);
+    for (const Measure& measure : results.measures())
+      rows.push_back({measure.name, measure.long_name});
+    log = results.log(0);
+  }
+  for (const Figure& figure : figures_of(RunLog(log))) rows.push_back({figure.name, figure.title});
   print(aligned(rows));
   return 0;
 }
@@ -47,7 +61,7 @@ int plot_figure(const Arguments& arguments) {
     request.logs.pop_back();
   }
   if (!arguments.has("output")) {
-    if (request.figure.empty()) return list_figures(RunLog(request.logs.front()));
+    if (request.figure.empty()) return list_figures(request.logs.front());
     throw Error("give the file to write, as -o {}.png", Path(request.figure).filename().string());
   }
   request.output = arguments.text("output").value_or("");
@@ -60,7 +74,11 @@ int plot_figure(const Arguments& arguments) {
   request.range =
       arguments.number<std::vector<double>>("range", Range::any()).value_or(request.range);
   require_free(request.output, arguments.has("force"));
-  plot(request);
+  if (request.logs.size() == 1 && is_directory(request.logs.front())) {
+    plot_sweep(SweepResults::read(request.logs.front()), request);
+  } else {
+    plot(request);
+  }
   return 0;
 }
 
@@ -81,10 +99,10 @@ std::vector<Command> reading_commands() {
         "cortimap analyze runs/goodhill-1.h5 --step 0 --json"},
        analyze},
       {"report",
-       "RUN.h5 [options]",
+       "RUN.h5|DIR [options]",
        1,
        1,
-       "Write the HTML report of a run",
+       "Write the HTML report of a run or a sweep",
        {{"output,o", "FILE.html", "the report; without it, beside the log"},
         option::threads,
         option::quiet,
@@ -92,7 +110,7 @@ std::vector<Command> reading_commands() {
        {"cortimap report runs/goodhill-1.h5"},
        report},
       {"plot",
-       "RUN.h5... [FIGURE] [options]",
+       "RUN.h5...|DIR [FIGURE] [options]",
        1,
        SIZE_MAX,
        "Draw a figure or a measure, or with no -o list a log's figures",

@@ -1,15 +1,22 @@
+#include <algorithm>
+
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
 #include "experiment/branch.hpp"
+#include "experiment/claims/reproduce.hpp"
 #include "experiment/config.hpp"
 #include "experiment/report.hpp"
-#include "experiment/run.hpp"
+#include "experiment/sweep/sweep.hpp"
+#include "experiment/sweep/sweep_figures.hpp"
 
 namespace cortimap::cli {
 namespace {
 
 Value config_from(const Arguments& arguments) {
   Value config = load_config(arguments.operands.front());
+  read_claims(config, false);  // a misspelt key is an error there too
+  if (const auto condition = arguments.text("condition"))
+    config = under_condition(config, *condition);
   if (const auto parent = arguments.text("from")) {
     config.set({"seed"}, {RunLog(*parent).header().seed});  // so that its random stream goes on
   } else if (arguments.has("step")) {
@@ -70,6 +77,65 @@ int resume_run(const Arguments& arguments) {
   });
 }
 
+BatchControl batch_control(Progress& progress) {
+  catch_interrupts();
+  return {[&](Index done, Index total) { progress.show("run", done, total); }, is_interrupted};
+}
+
+int sweep_config(const Arguments& arguments) {
+  const SweepRequest request{
+      .config = config_from(arguments),
+      .variations = arguments.all("vary"),
+      .seeds = arguments.number<Index>("seeds", Range::at_least(1).at_most(1e6)).value_or(1),
+      .parent = branch_point_from(arguments),
+      .folder = arguments.text("output").value_or(
+          fresh_output(Path(arguments.operands.front()).stem(), "")),
+      .replace = arguments.has("force")};
+  Progress progress(arguments.has("quiet"));
+  const SweepResults results = sweep(request, batch_control(progress));
+  progress.clear();
+  if (is_interrupted())
+    throw RunError("stopped; the same command with -o {} goes on",
+                   shell_word(request.folder.string()));
+
+  print(arguments.has("json") ? results.to_json() : aligned(results.table()));
+  if (const auto kept = std::ranges::count_if(results.runs, &SweepResults::Run::was_finished);
+      kept > 0) {
+    progress.note(fmt::format("skipped {} runs that had finished already", kept));
+  }
+  progress.note("summary  " + (request.folder / "summary.csv").string());
+  if (!arguments.has("no-report")) {
+    write_sweep_report(results, report_beside(request.folder));
+    progress.note("report   " + report_beside(request.folder).string());
+  }
+  const std::vector<std::string> problems = results.problems();
+  if (problems.empty()) return 0;
+  throw RunError("{} of {} runs failed\n  {}", problems.size(), results.runs.size(),
+                 join(problems, "\n  "));
+}
+
+int reproduce_claims(const Arguments& arguments) {
+  const ReproduceRequest request{.configs = arguments.operands,
+                                 .assignments = arguments.all("set"),
+                                 .first_seed = arguments.number<Seed>("seed", Range::at_least(0)),
+                                 .quick = arguments.has("quick"),
+                                 .with_pictures = !arguments.has("no-report")};
+  Path page;
+  if (request.with_pictures) {
+    page = arguments.text("output").value_or(fresh_output("claims", ".html"));
+    require_free(page, arguments.has("force"));
+  }
+  Progress progress(arguments.has("quiet"));
+  const std::vector<Verdict> verdicts = reproduce(request, batch_control(progress));
+  progress.clear();
+  print(arguments.has("json") ? to_json(verdicts, page) : to_text(verdicts));
+  if (request.with_pictures) {
+    write_claims_page(verdicts, request, page);
+    progress.note("page  " + page.string());
+  }
+  return std::ranges::count(verdicts, Verdict::Result::miss, &Verdict::result) == 0 ? 0 : 1;
+}
+
 }  // namespace
 
 std::vector<Command> running_commands() {
@@ -81,6 +147,7 @@ std::vector<Command> running_commands() {
        "Train the model of a config, by path or shipped name, and write its log and report",
        {{"output,o", "RUN.h5", "the log; without it, a fresh name under runs/"},
         option::set,
+        option::condition,
         {"seed", "N", "the seed, if not the config's"},
         option::from,
         option::from_step,
@@ -103,6 +170,46 @@ std::vector<Command> running_commands() {
        {option::threads, option::device, option::no_report, option::json, option::quiet},
        {"cortimap resume runs/goodhill-1.h5"},
        resume_run},
+      {"sweep",
+       "CONFIG [options]",
+       1,
+       1,
+       "Run a grid of values and seeds, and chart each measure against the value",
+       {{"vary", "KEY=V1,V2,...", "the values of a key; may be repeated for a grid", true},
+        {"seeds", "N", "how many seeds to run with each"},
+        {"output,o", "DIR", "the folder; finished runs in it are kept"},
+        option::set,
+        option::condition,
+        option::first_seed,
+        option::from,
+        option::from_step,
+        option::threads,
+        option::device,
+        option::no_report,
+        option::json,
+        option::quiet,
+        {"force", "", "run everything afresh"}},
+       {"cortimap sweep goodhill --vary stimulus.eye_mixing=0,0.1,0.2 --seeds 5 -o stripes",
+        "cortimap sweep som --vary 'lattice.shape=[10,10],[20,20]' --vary lattice.grid=square,hex "
+        "-o sizes"},
+       sweep_config},
+      {"reproduce",
+       "[CONFIG...] [options]",
+       0,
+       SIZE_MAX,
+       "Check the claims of some configs, or of all the shipped ones",
+       {{"quick", "", "use each claim's reduced size"},
+        {"output,o", "FILE.html", "the page; without it, a fresh name under runs/"},
+        option::set,
+        option::first_seed,
+        option::threads,
+        option::device,
+        option::no_report,
+        option::json,
+        option::quiet,
+        option::force},
+       {"cortimap reproduce lines homunculus", "cortimap reproduce --quick --seed 1000"},
+       reproduce_claims},
   };
 }
 

@@ -53,8 +53,9 @@ FigureViews views_of(const std::deque<RunLog>& logs, const PlotRequest& request)
     if (!request.range.empty()) figure.range = request.range;
     for (const Step step : request.steps) require_recorded(log, figure, step);
     const Path name = stems.size() == logs.size() ? log.path().stem() : log.path();
-    views.push_back(
-        {&log, figure, steps_of(log, figure).back(), logs.size() > 1 ? name.string() : ""});
+    std::string title = logs.size() > 1 ? name.string() : "";
+    if (!request.titles.empty()) title = request.titles.at(views.size());
+    views.push_back({&log, figure, steps_of(log, figure).back(), title});
   }
   return views;
 }
@@ -68,10 +69,19 @@ FigureView at_step(FigureView view, Step step) {
 std::string still(const FigureViews& runs, const std::vector<Step>& steps, FigureFormat format,
                   const FigureStyle& style) {
   if (runs.front().figure.kind == Figure::Kind::curves) return render_views(runs, format, style);
+  const bool end_together =
+      runs.size() > 1 &&
+      std::ranges::count(runs, runs.front().step, &FigureView::step) == std::ssize(runs);
   FigureViews views;
   for (const FigureView& run : runs) {
-    for (const Step step : steps.empty() ? std::vector{run.step} : steps)
+    // Runs that are compared at one and the same end need not each say so.
+    if (steps.empty() && end_together) {
+      views.push_back(run);
+      continue;
+    }
+    for (const Step step : steps.empty() ? std::vector{run.step} : steps) {
       views.push_back(at_step(run, step));
+    }
   }
   if (format == FigureFormat::csv) return render_views(views, format, style);
   if (views.size() > 1 && views.size() <= 26) {

@@ -19,7 +19,8 @@ struct PlotRequest {
   std::optional<double> width_mm;
   double dpi = 300;
   double font_size_pt = 8;
-  std::vector<double> range;  ///< low and high of the colour scale
+  std::vector<std::string> titles;  ///< for each log, if not its name
+  std::vector<double> range;        ///< low and high of the colour scale
 };
 
 void plot(const PlotRequest& request);

@@ -212,6 +212,7 @@ RunSummary resume(const Path& log, const RunControl& control, std::shared_ptr<In
 }
 
 Path report_beside(const Path& log) {
+  if (is_directory(log)) return log / "report.html";
   const bool has_usual_name = log.extension() == ".h5" || log.extension() == ".hdf5";
   return has_usual_name ? Path(log).replace_extension(".html") : with_suffix(log, ".html");
 }

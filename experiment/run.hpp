@@ -23,7 +23,7 @@ RunSummary run(const Experiment& experiment, const Path& log, bool replace,
 RunSummary resume(const Path& log, const RunControl& control = {},
                   std::shared_ptr<InputFiles> files = std::make_shared<InputFiles>());
 
-/// Where the report of a log goes: run.h5 gives run.html.
+/// Where the report of a log goes: run.h5 gives run.html, and a sweep's folder holds its own.
 Path report_beside(const Path& log);
 
 /// runs/NAME-1SUFFIX, or the first of its successors that is not taken.

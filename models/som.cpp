@@ -141,12 +141,14 @@ class Som : public Model {
                         .title = "U-matrix",
                         .caption = "How far each unit's weights are from its neighbours'. "
                                    "Ridges are borders between clusters.",
-                        .array = "maps/u_matrix"}));
+                        .array = "maps/u_matrix",
+                        .scales_from_end = true}));
     }
     figures.push_back(on(lattice_, {.name = "hits",
                                     .title = "Hits",
                                     .caption = "The share of the test stimuli that each unit wins.",
-                                    .array = "maps/hits"}));
+                                    .array = "maps/hits",
+                                    .scales_from_end = true}));
     return figures;
   }
 

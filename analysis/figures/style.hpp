@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "sim/core/files.hpp"
+#include "sim/core/types.hpp"
 
 namespace cortimap {
 
@@ -11,6 +13,11 @@ struct FigureStyle {
   double dpi = 300;
   double font_size_pt = 8;
 };
+
+/// For a still picture of this many panels in a web page.
+inline FigureStyle page_figure_style(Index panels) {
+  return {.width_mm = std::min(30 + 50 * static_cast<double>(panels), 280.0), .dpi = 150};
+}
 
 enum class FigureFormat { png, svg, pdf, gif, csv };
 

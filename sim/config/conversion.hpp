@@ -69,6 +69,7 @@ struct Conversion<Path> {
     const auto* text = value.as<std::string>();
     if (text == nullptr) return {};
     if (text->empty() || !value.where.source) return Path(*text);
+    if (text->starts_with('$')) return in_named_folder(*text);
     return weakly_canonical(absolute(value.where.source->folder / *text));
   }
   static Value write(const Path& path) { return {path.string()}; }

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <system_error>
@@ -55,12 +56,21 @@ std::string read_file(const Path& path) {
   return contents;
 }
 
+std::uint32_t checksum(std::string_view bytes, std::uint32_t of_earlier_bytes) {
+  return crc32_z(of_earlier_bytes, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
 std::string file_checksum(const Path& path) {
-  uLong sum = 0;
-  for_each_piece(path, [&](std::string_view piece) {
-    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(piece.data()), piece.size());
-  });
+  std::uint32_t sum = 0;
+  for_each_piece(path, [&](std::string_view piece) { sum = checksum(piece, sum); });
   return fmt::format("crc32:{:08x}", sum);
+}
+
+Path in_named_folder(const std::string& path) {
+  const std::size_t slash = path.find('/');
+  const char* folder = std::getenv(path.substr(1, slash - 1).c_str());
+  if (folder == nullptr || slash == std::string::npos) return path;
+  return absolute(Path(folder) / path.substr(slash + 1));
 }
 
 Path with_suffix(Path path, std::string_view suffix) { return path += suffix; }
@@ -105,6 +115,17 @@ void write_file(const Path& path, std::string_view contents) {
     unlink(temporary.c_str());
     throw;
   }
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "cortimap-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail_to_write(name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
 }
 
 OutputLock::OutputLock(const Path& output) : path_(with_suffix(output, ".lock")) {

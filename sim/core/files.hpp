@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -11,9 +12,12 @@ using Path = std::filesystem::path;
 /// Throws an Error that names the cause unless `path` is a file that can be read.
 void require_readable(const Path& path);
 std::string read_file(const Path& path);
+std::uint32_t checksum(std::string_view bytes, std::uint32_t of_earlier_bytes = 0);
 /// "crc32:" and eight hex digits.
 std::string file_checksum(const Path& path);
 
+/// "$NAME/rest", in the folder that this environment variable names; as it is, if that is not set.
+Path in_named_folder(const std::string& path);
 /// `path` with more text after its name: run.h5 and ".lock" give run.h5.lock.
 Path with_suffix(Path path, std::string_view suffix);
 /// Throws if an output exists and may not be replaced, or is anything but an ordinary file.
@@ -26,6 +30,20 @@ void sync_file(const Path& path);
 void commit_file(const Path& temporary, const Path& path);
 /// Replaces `path` in one step, creating its folder if need be.
 void write_file(const Path& path, std::string_view contents);
+
+/// A new folder, which is removed with all that is in it.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  Path operator/(const std::string& name) const { return path_ / name; }
+
+ private:
+  Path path_;
+};
 
 /// The sole right to write an output, held through PATH.lock until destruction or the process's
 /// end.

@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "experiment/claims/reproduce.hpp"
+#include "experiment/page.hpp"
+#include "sim/core/version.hpp"
+
+namespace cortimap {
+namespace {
+
+using page::escaped;
+
+std::string badge(const Verdict& verdict) {
+  return fmt::format(R"(<b class="badge {0}">{0}</b>)", verdict.result_name());
+}
+
+std::string table_of(const Verdict& verdict) {
+  if (verdict.trials.empty()) return "";
+  std::string html = "<table>\n<tr><th>check</th><th>limit</th>";
+  for (const Verdict::Trial& trial : verdict.trials) {
+    html +=
+        fmt::format("<th>{}{}</th>",
+                    &trial == &verdict.trials.front() ? "" : "control: ", escaped(trial.condition));
+  }
+  for (std::size_t i = 0; i < verdict.claim.checks.size(); ++i) {
+    const Check& check = verdict.claim.checks[i];
+    html += fmt::format("</tr>\n<tr><td>{}</td><td>{}</td>", escaped(check.subject()),
+                        escaped(check.limit()));
+    for (const Verdict::Trial& trial : verdict.trials) {
+      const Outcome& outcome = trial.outcomes[i];
+      if (&trial != &verdict.trials.front() && !check.follows_the_condition()) {
+        html += "<td></td>";
+      } else {
+        html += fmt::format(R"(<td class="{}">{} {}</td>)", outcome.passes ? "within" : "outside",
+                            outcome.passes ? "✓" : "✗", escaped(outcome.text(check)));
+      }
+    }
+  }
+  return html + "</tr>\n</table>\n";
+}
+
+std::string section_of(const Verdict& verdict, std::size_t number) {
+  const Claim& claim = verdict.claim;
+  std::string html = fmt::format(
+      "<h3 class=\"claim\" id=\"claim-{}\">{} {}</h3>\n<p class=\"faint\">{} · {} seeds</p>\n",
+      number, badge(verdict), escaped(claim.says), escaped(claim.source), claim.seeds);
+  if (!verdict.reason.empty())
+    html += fmt::format("<p class=\"notice\">{}</p>\n", escaped(verdict.reason));
+  html += table_of(verdict);
+  if (!verdict.picture.empty()) {
+    html += fmt::format(
+        "<figure class=\"still\">{}<figcaption>The first seed of each "
+        "condition.</figcaption></figure>\n",
+        page::image(verdict.picture, claim.says));
+  }
+  return html;
+}
+
+}  // namespace
+
+void write_claims_page(const std::vector<Verdict>& verdicts, const ReproduceRequest& request,
+                       const Path& output) {
+  std::string contents;
+  std::string sections;
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    const Verdict& verdict = verdicts[i];
+    const bool opens_config = i == 0 || verdicts[i - 1].config != verdict.config;
+    if (opens_config) {
+      sections += fmt::format(
+          "<h2>{}</h2>\n<p class=\"faint\"><code>cortimap reproduce {}</code></p>\n{}",
+          escaped(verdict.title), escaped(verdict.config), page::paragraphs(verdict.description));
+    }
+    sections += section_of(verdict, i + 1);
+    contents += fmt::format(
+        "<tr><td><code>{}</code></td><td>{}</td><td><a href=\"#claim-{}\">{}</a></td></tr>\n",
+        opens_config ? escaped(verdict.config) : "", badge(verdict), i + 1,
+        escaped(verdict.claim.says));
+  }
+  std::string facts = fmt::format("cortimap {} · {}", program_version(),
+                                  request.quick ? "reduced sizes" : "full sizes");
+  if (request.first_seed) facts += fmt::format(" · seeds from {}", *request.first_seed);
+  for (const std::string& assignment : request.assignments) facts += " · " + assignment;
+  const std::string title = "Claims: " + tally(verdicts);
+  write_file(output,
+             page::document(
+                 title, fmt::format("<h1>{}</h1>\n<p class=\"faint\">{}</p>\n<p>A claim passes if "
+                                    "every check holds (✓) in its own condition and each of "
+                                    "its controls misses (✗) at least one. Spreads are standard "
+                                    "deviations over seeds.</p>\n<table>\n{}</table>\n{}",
+                                    title, escaped(facts), contents, sections)));
+}
+
+}  // namespace cortimap

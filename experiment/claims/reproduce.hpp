@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "experiment/batch.hpp"
+#include "experiment/claims/verdict.hpp"
+
+namespace cortimap {
+
+struct ReproduceRequest {
+  std::vector<std::string> configs;  ///< with none, every shipped config
+  std::vector<std::string> assignments;
+  std::optional<Seed> first_seed;
+  bool quick = false;
+  bool with_pictures = true;
+};
+
+/// Checks every claim, running each distinct condition once and the seeds in parallel.
+/// All of them are read and built before the first run starts. Throws a RunError if it is stopped.
+std::vector<Verdict> reproduce(const ReproduceRequest& request, const BatchControl& control = {});
+
+/// An illustrated page of the verdicts.
+void write_claims_page(const std::vector<Verdict>& verdicts, const ReproduceRequest& request,
+                       const Path& output);
+
+}  // namespace cortimap
