@@ -154,12 +154,13 @@ Cooperation::Axis axis_of(const Tiling& tiling, int which) {
 
 HWY_EXPORT(spread_from);
 
-Cooperation::Cooperation(const Contest& contest, const Neighbourhood& neighbourhood, double leak)
+Cooperation::Cooperation(const Contest& contest, const Neighbourhood& neighbourhood, double leak,
+                         bool lists_every_tile)
     : leak_(static_cast<float>(leak)) {
   const Tiling& tiling = contest.tiling();
   work_ = {.neighbourhood = neighbourhood,
            .axes = {axis_of(tiling, 0), axis_of(tiling, 1), axis_of(tiling, 2)},
-           .is_everywhere = leak > 0 || contest.rule().winners > 1,
+           .is_everywhere = lists_every_tile || leak > 0 || contest.rule().winners > 1,
            .pulls = AlignedFloats(tiling.slots()),
            .tiles = std::vector<Index>(tiling.tiles()),
            .tile_count = tiling.tiles()};

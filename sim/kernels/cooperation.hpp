@@ -14,7 +14,9 @@ namespace cortimap {
 class Cooperation {
  public:
   /// With a `leak`, every unit learns at no less than that share of the rate.
-  Cooperation(const Contest& contest, const Neighbourhood& neighbourhood, double leak = 0);
+  /// `lists_every_tile` puts even those beyond reach, whose pulls are zero, among the `tiles()`.
+  Cooperation(const Contest& contest, const Neighbourhood& neighbourhood, double leak = 0,
+              bool lists_every_tile = false);
 
   /// Sets the pulls to rate x neighbourhood. Among several winners, a unit follows the strongest.
   void spread(const Contest& contest, std::span<const Index> winners, float rate, Widths widths);

@@ -236,7 +236,7 @@ HebbianSheet::HebbianSheet(const Lattice& lattice, HebbianRule rule, const Matri
                            const std::vector<Index>& silenced)
     : rule_(std::move(rule)),
       contest_(lattice, rule_.contest, silenced),
-      cooperation_(contest_, neighbourhood_of(rule_)),
+      cooperation_(contest_, neighbourhood_of(rule_), /*leak=*/0, rule_.dense),
       stimulus_(padded(weights.columns)),
       drive_(stimulus_.size()),
       scores_(contest_.tiling().slots()),

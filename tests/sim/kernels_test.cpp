@@ -1,0 +1,322 @@
+// Each kernel against its plain reference. Learning is chaotic, so both take every step from the
+// kernel's own weights, and rounding cannot grow into a difference.
+
+#include <numeric>
+
+#include <fmt/ranges.h>
+#include <hwy/targets.h>
+
+#include "sim/kernels/blur.hpp"
+#include "sim/kernels/lateral_inhibition.hpp"
+#include "sim/learning/cluster_layer.hpp"
+#include "sim/learning/normalise.hpp"
+#include "tests/reference/hebbian.hpp"
+#include "tests/reference/kohonen.hpp"
+#include "tests/support/catch.hpp"
+
+namespace cortimap {
+namespace {
+
+/// Some hundred roundings of single precision, on values of about 1.
+constexpr double rounding = 2e-5;
+
+/// Calls `check` with the same random cases on each instruction set that the processor has.
+void on_every_target(int cases, const std::function<void(RandomStream&)>& check) {
+  struct Reset {
+    ~Reset() { hwy::SetSupportedTargetsForTest(0); }
+  } const reset;
+  // A kernel that was not compiled for a set falls back to the baseline.
+  const std::int64_t supported = hwy::SupportedTargets();
+  for (const std::int64_t target :
+       std::vector<std::int64_t>{HWY_AVX3, HWY_AVX2, HWY_STATIC_TARGET}) {
+    if ((supported & target) == 0) continue;
+    hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
+    for (int number = 0; number < cases; ++number) {
+      INFO(hwy::TargetName(target) << ", case " << number);
+      RandomStream random(number, Purpose::probe);
+      check(random);
+    }
+  }
+}
+
+Matrix random_matrix(RandomStream& random, Index rows, Index columns, double low = 0) {
+  Matrix matrix(rows, columns);
+  for (float& value : matrix.values) value = static_cast<float>(random.uniform(low, 1));
+  return matrix;
+}
+
+Lattice::Parameters random_lattice(RandomStream& random, Index axes) {
+  const Index longest = std::array<Index, 3>{70, 19, 7}[axes - 1];
+  Lattice::Parameters lattice{.shape = {}, .periodic = {}};
+  for (Index axis = 0; axis < axes; ++axis) {
+    lattice.shape.push_back(1 + random.below(longest));
+    lattice.periodic.push_back(random.chance(0.4));
+  }
+  if (axes > 1 && random.chance(0.5)) {
+    lattice.grid = Grid::hex;
+    if (lattice.periodic[axes - 2]) lattice.shape[axes - 2] += lattice.shape[axes - 2] % 2;
+  }
+  return lattice;
+}
+
+/// Zero and whole widths are included, as they put units exactly on the edge.
+Widths random_widths(RandomStream& random) {
+  const auto width = [&] {
+    return random.chance(0.4) ? static_cast<float>(random.below(4))
+                              : static_cast<float>(random.uniform(0.2, 6));
+  };
+  const float common = width();
+  return random.chance(0.5) ? Widths{common, common, common} : Widths{width(), width(), width()};
+}
+
+/// Never unit 0, so that some unit is left.
+std::vector<Index> random_lesion(RandomStream& random, Index units) {
+  std::vector<Index> silenced;
+  const double odds = random.chance(0.3) ? 0.3 : 0;
+  for (Index unit = 1; unit < units; ++unit) {
+    if (random.chance(odds)) silenced.push_back(unit);
+  }
+  return silenced;
+}
+
+ContestRule random_contest(RandomStream& random, Index active_units) {
+  return {.winners = std::min(active_units, random.chance(0.3) ? 2 + random.below(3) : 1),
+          .conscience = random.chance(0.4)};
+}
+
+/// Relative for values above 1, and infinite if either has a NaN.
+double largest_gap(const Matrix& a, const Matrix& b) {
+  double largest = 0;
+  for (std::size_t i = 0; i < a.values.size(); ++i) {
+    const double gap = std::abs(a.values[i] - b.values[i]) / std::max(1.0F, std::abs(b.values[i]));
+    largest = std::isnan(gap) ? INFINITY : std::max(largest, gap);
+  }
+  return largest;
+}
+
+std::vector<double> plain_scores(Metric metric, const Matrix& weights, std::span<const float> x,
+                                 std::span<const float> periods, const std::vector<Index>& silenced,
+                                 const std::vector<std::int64_t>* wins) {
+  std::vector<double> scores(weights.rows);
+  for (Index unit = 0; unit < weights.rows; ++unit) {
+    scores[unit] = reference::handicapped(reference::score(metric, weights.row(unit), x, periods),
+                                          wins != nullptr ? (*wins)[unit] : 0);
+  }
+  for (const Index unit : silenced) scores[unit] = INFINITY;
+  return scores;
+}
+
+void require_best(std::vector<double> scores, std::span<const Index> winners) {
+  for (const Index winner : winners) {
+    REQUIRE(winner != no_winner);
+    REQUIRE(scores[winner] == Approx(std::ranges::min(scores)).epsilon(rounding).margin(rounding));
+    scores[winner] = INFINITY;
+  }
+}
+
+void check_codebook(RandomStream& random) {
+  const Lattice::Parameters lattice = random_lattice(random, 1 + random.below(3));
+  const Index units = reference::unit_count(lattice);
+  const Index features = 1 + random.below(9);
+  const std::vector<Index> silenced = random_lesion(random, units);
+  OnlineRule rule{.metric = static_cast<Metric>(random.below(3)),
+                  .contest = random_contest(random, units - std::ssize(silenced)),
+                  .neighbourhood = {static_cast<Neighbourhood::Shape>(random.below(3)),
+                                    random.chance(0.5) ? 4.8 : 2},
+                  .leak = random.chance(0.2) ? 0.05 : 0,
+                  .adaptation = static_cast<Adaptation>(random.below(3))};
+  if (random.chance(0.1)) rule.contest = {.lateral_inhibition = 0.9};
+  std::vector<float> periods(features);
+  for (float& period : periods) period = random.chance(0.2) ? 1.5F : 0;
+  const double missing_odds = random.chance(0.3) ? 0.3 : 0;
+  INFO(fmt::format("shape {}, periodic {}", lattice.shape, lattice.periodic));
+
+  Codebook codebook(Lattice(lattice), rule, random_matrix(random, units, features, -1), periods,
+                    silenced);
+  std::vector<std::int64_t> wins(units);
+  for (Step step = 0; step < 8; ++step) {
+    Block block{step, random_matrix(random, 1, features, -1), {0.2F}, {random_widths(random)}};
+    const std::span<float> x = block.stimuli.row(0);
+    for (float& value : x.subspan(1)) value = random.chance(missing_odds) ? missing : value;
+    Matrix expected = codebook.weights();
+    require_best(plain_scores(rule.metric, expected, x, periods, silenced, nullptr),
+                 codebook.match(block.stimuli, rule.contest.winners).units);
+
+    const std::vector<Index> winners = codebook.learn(block).units;
+    require_best(plain_scores(rule.metric, expected, x, periods, silenced,
+                              rule.contest.conscience ? &wins : nullptr),
+                 winners);
+    for (const Index winner : winners) ++wins[winner];
+    std::vector<double> strengths =
+        reference::strengths(lattice, rule.neighbourhood, winners, block.widths[0], rule.leak);
+    for (const Index unit : silenced) strengths[unit] = 0;
+    for (Index unit = 0; unit < units; ++unit) {
+      reference::adapt(rule.adaptation, expected.row(unit), x, periods, 0.2 * strengths[unit]);
+    }
+    REQUIRE(largest_gap(codebook.weights(), expected) < rounding);
+  }
+  REQUIRE(codebook.wins() == wins);
+}
+
+HebbianRule random_hebbian_rule(RandomStream& random, Index units, Index active, Index inputs) {
+  HebbianRule rule{.contest = random_contest(random, active),
+                   .neighbourhood = {static_cast<Neighbourhood::Shape>(random.below(3)), 3},
+                   .normalisation = static_cast<HebbianRule::Normalisation>(random.chance(0.25)),
+                   .zeros = static_cast<HebbianRule::Zeros>(random.below(2)),
+                   .dense = random.chance(0.4),
+                   .unit_total = 2};
+  if (random.chance(0.3)) return rule;
+  for (Index r = 0; r < inputs; ++r) {
+    rule.input_totals.push_back(
+        static_cast<float>(share(2 * units, inputs) * (0.8 + 0.4 * (r % 2))));
+  }
+  return rule;
+}
+
+void check_hebbian_sheet(RandomStream& random) {
+  const Lattice::Parameters lattice{.shape = {2 + random.below(8), 2 + random.below(8)},
+                                    .grid = static_cast<Grid>(random.below(2)),
+                                    .periodic = {false, random.chance(0.3)}};
+  const Index units = reference::unit_count(lattice);
+  const Index inputs = 4 + random.below(35);
+  const std::vector<Index> silenced = random_lesion(random, units);
+  const HebbianRule rule = random_hebbian_rule(random, units, units - std::ssize(silenced), inputs);
+  Neighbourhood neighbourhood = rule.neighbourhood;
+  if (rule.dense) neighbourhood.reach = INFINITY;
+  // Whether a faint pull rounds to zero decides if a weight regrows, so the dense rule has none.
+  const auto sigma =
+      static_cast<float>(random.chance(0.1) ? 0 : random.uniform(rule.dense ? 1.2 : 0.5, 2));
+
+  // Bands of zeros, so that tiles start with different inputs.
+  Matrix start = random_matrix(random, units, inputs);
+  for (Index unit = 0; unit < units; ++unit) {
+    for (Index r = 0; r < inputs; ++r) start(unit, r) *= (r + 2 * unit / units) % 3 == 0 ? 0 : 1;
+  }
+  scale_rows_to_sum(start, rule.unit_total);
+  HebbianSheet sheet(Lattice(lattice), rule, start, silenced);
+  REQUIRE(sheet.weights() == start);
+
+  for (Step step = HebbianSheet::settle_interval - 20; step < HebbianSheet::settle_interval + 10;
+       ++step) {
+    CAPTURE(step, rule.dense, rule.zeros, rule.normalisation, rule.neighbourhood.shape);
+    const Block block{step, random_matrix(random, 1, inputs), {0.05F}, {{sigma, sigma, sigma}}};
+    const std::span<const float> a = block.stimuli.row(0);
+    Matrix expected = sheet.weights();
+    const std::vector<std::int64_t> wins = sheet.wins();
+    const std::vector<double> scores =
+        plain_scores(Metric::inner_product, expected, a, {}, silenced,
+                     rule.contest.conscience ? &wins : nullptr);
+    sheet.learn(block);
+
+    std::vector<Index> winners;
+    for (Index unit = 0; unit < units; ++unit) {
+      if (sheet.wins()[unit] > wins[unit]) winners.push_back(unit);
+    }
+    std::ranges::sort(winners, {}, [&](Index unit) { return scores[unit]; });
+    REQUIRE(std::ssize(winners) == rule.contest.winners);
+    require_best(scores, winners);
+    const auto strengths = reference::strengths(lattice, neighbourhood, winners, block.widths[0]);
+    for (Index unit = 0; unit < units; ++unit) {
+      if (std::isinf(scores[unit]) || (strengths[unit] == 0 && !rule.dense)) continue;
+      reference::learn_unit(rule, expected.row(unit), a,
+                            static_cast<float>(0.05 * strengths[unit]));
+    }
+    if (!rule.input_totals.empty()) reference::normalise_inputs(expected, rule.input_totals);
+    // The sheet keeps running sums, whose rounding adds up until it next settles.
+    REQUIRE(largest_gap(sheet.weights(), expected) < 10 * rounding);
+  }
+}
+
+void check_blur(RandomStream& random) {
+  const double sigma = random.chance(0.1) ? 0 : random.uniform(0.2, 3);
+  const auto radius = static_cast<Index>(std::ceil(3 * sigma));
+  Matrix blurred(1 + random.below(20), 1 + random.below(20));
+  Matrix expected = blurred;
+  const Matrix image =
+      random_matrix(random, blurred.rows + 2 * radius, blurred.columns + 2 * radius);
+  GaussianBlur(sigma).apply(image, blurred.values);
+  for (Index i = 0; i < std::ssize(expected.values); ++i) {
+    double sum = 0;
+    double total = 0;
+    for (Index y = -radius; y <= radius; ++y) {
+      for (Index x = -radius; x <= radius; ++x) {
+        const double tap =
+            sigma == 0 ? 1 : std::exp(-static_cast<double>(x * x + y * y) / (2 * sigma * sigma));
+        sum += tap * image(i / expected.columns + radius + y, i % expected.columns + radius + x);
+        total += tap;
+      }
+    }
+    expected.values[i] = static_cast<float>(sum / total);
+  }
+  REQUIRE(largest_gap(blurred, expected) < rounding);
+}
+
+}  // namespace
+
+TEST_CASE("a codebook learns as the plain rule does") { on_every_target(600, check_codebook); }
+
+TEST_CASE("a Hebbian sheet learns as the plain rule does") {
+  on_every_target(150, check_hebbian_sheet);
+}
+
+TEST_CASE("the blur is a cropped convolution with a Gaussian") { on_every_target(30, check_blur); }
+
+TEST_CASE("the lowest unit wins a tie") {
+  on_every_target(60, [](RandomStream& random) {
+    const Lattice lattice(random_lattice(random, 1 + random.below(3)));
+    Matrix weights(lattice.units(), 1);
+    for (float& weight : weights.values) weight = random.chance(0.2) ? 1 : 0.5;
+    std::vector<Index> expected(lattice.units());
+    std::iota(expected.begin(), expected.end(), 0);
+    std::ranges::stable_sort(expected, std::greater{},
+                             [&](Index unit) { return weights(unit, 0); });
+
+    const Block block{0, Matrix(1, std::vector{1.0F}), {0}, {{}}};
+    REQUIRE(Codebook(lattice, {}, weights).match(block.stimuli, lattice.units()).units == expected);
+    Codebook inhibited(lattice, {.contest = {.lateral_inhibition = 0.5}}, weights);
+    REQUIRE(inhibited.learn(block).of(0) == expected.front());
+  });
+}
+
+TEST_CASE("a stimulus with no values has no winner and teaches nothing") {
+  const Matrix weights(2, {0, 0, 1, 1});
+  Codebook codebook(Lattice({.shape = {2}}), {.leak = 0.5}, weights);
+  const Block block{0, Matrix(2, {missing, missing}), {0.5F}, {{1, 1, 1}}};
+  CHECK(codebook.learn(block).of(0) == no_winner);
+  CHECK(codebook.match(block.stimuli).of(0) == no_winner);
+  CHECK(codebook.weights() == weights);
+}
+
+TEST_CASE("lateral inhibition follows its recurrence") {
+  const std::vector<double> scores{1, 0, 4};
+  std::vector<std::vector<double>> history;
+  CHECK(settle_by_inhibition(scores, 0.5, &history) == 1);
+  CHECK(history.at(0) == std::vector<double>{0.75, 1, 0});
+  CHECK(history.at(1) == std::vector<double>{0.5, 0.8125, 0});
+  CHECK_FALSE(settle_by_inhibition(scores, 4).has_value());
+}
+
+TEST_CASE("the weights of a cluster's units keep the sum 1") {
+  on_every_target(10, [](RandomStream& random) {
+    const ClusterLayer::Parameters parameters{.clusters = 1 + random.below(3),
+                                              .units = 4 + random.below(20),
+                                              .contest = random_contest(random, 4),
+                                              .leak = random.chance(0.5) ? 0.1 : 0};
+    ClusterLayer layer(parameters, 9, random);
+    const Matrix before = layer.weights();
+    Block block{.stimuli = random_matrix(random, 200, 9)};
+    std::ranges::fill(block.stimuli.row(7), 0.0F);
+    layer.learn(block);
+
+    const Matrix weights = layer.weights();
+    REQUIRE(weights != before);
+    for (Index unit = 0; unit < weights.rows; ++unit) {
+      const std::span<const float> w = weights.row(unit);
+      REQUIRE(std::reduce(w.begin(), w.end(), 0.0) == Approx(1).margin(rounding));
+    }
+    REQUIRE(std::ranges::count(block.stimuli.values, 1.0F) ==
+            199 * parameters.clusters * parameters.contest.winners);
+  });
+}
+
+}  // namespace cortimap
