@@ -13,6 +13,14 @@ auto* entry_named(Entries& entries, const std::string& name) {
   return found == entries.end() ? nullptr : &found->value;
 }
 
+/// A value that replaces another goes last, so that of two keys that exclude each other the later
+/// can count. A table keeps its place, because the order of named tables has a meaning.
+void drop_if_replaced(Value::Entries& entries, const std::string& name) {
+  std::erase_if(entries, [&](const Value::Entry& entry) {
+    return entry.name == name && entry.value.as<Value::Entries>() == nullptr;
+  });
+}
+
 }  // namespace
 
 std::string ConfigError::prefix(const Location& at) {
@@ -48,6 +56,7 @@ void Value::set(const Key& key, Value value) {
                         "'{}' is not a table, so it has no key '{}'; set it as a whole",
                         join(Key(key.begin(), name), "."), *name);
     }
+    if (name + 1 == key.end()) drop_if_replaced(*table, *name);
     target = entry_named(*table, *name);
     if (target != nullptr) continue;
     table->push_back({*name, {Entries{}, value.where}});
@@ -68,6 +77,7 @@ void Value::merge(const Value& overrides) {
   }
   where = overrides.where;
   for (const Entry& entry : overrides.entries()) {
+    drop_if_replaced(*table, entry.name);
     if (Value* old = entry_named(*table, entry.name)) {
       old->merge(entry.value);
     } else {

@@ -110,6 +110,19 @@ TEST_CASE("a config merges into its base") {
                     CONTAINS("leads back"));
 }
 
+TEST_CASE("of a schedule's end and its time constant, the one given last counts") {
+  const ScratchFolder folder;
+  folder.write("first.toml", "model = 'som'\nlearning.rate.to = 0.1");
+  const Value second = load_config(
+      folder.write("second.toml", "base = 'first.toml'\nlearning.rate.time_constant = 9"));
+  const Value third =
+      load_config(folder.write("third.toml", "base = 'second.toml'\nlearning.rate.to = 0.2"));
+  for (const Value& config : {third, with(second, {"learning.rate.to=0.2"})}) {
+    CHECK_THAT(value_of(toml(Experiment(config).resolved_config()), {"learning", "rate"}),
+               CONTAINS("to = 0.2"));
+  }
+}
+
 TEST_CASE("snapshots fall at the ends, the boundaries and the chosen steps") {
   const auto snapshots = [](const std::string& text) {
     const Experiment experiment(probe(text));
