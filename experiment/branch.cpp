@@ -17,6 +17,25 @@ Step stored_step(const RunLog& log, std::optional<Step> wanted) {
               log.path().string(), step, fmt::join(kept, ", "));
 }
 
+/// A share of a longer run is a later step, which would undo a lesion that has been made already.
+void pin_begun_phases(Value& config, const Experiment& parent, Step step) {
+  const Timeline& timeline = parent.timeline();
+  for (const Phase& phase : parent.settings().phases) {
+    const Value* at = config.find({"phase", phase.name, "at"});
+    const Step begin = phase.first_step(timeline.steps().end);
+    if (at == nullptr || begin > step) continue;
+    // A parent that is itself a branch has had its share replaced by a step.
+    const bool is_same = phase.at
+                             ? phase.at == Conversion<double>::read(*at, Range::any())
+                             : begin <= timeline.parent().step && !timeline.parent().log.empty();
+    if (!is_same) continue;
+    Value table = *config.find({"phase", phase.name});
+    table.erase("at");
+    table.set({"from_step"}, {begin});
+    config.set({"phase", phase.name}, std::move(table));
+  }
+}
+
 }  // namespace
 
 Value config_of(const RunLog& log) {
@@ -33,6 +52,7 @@ Value BranchPoint::branch(Value config) const {
   config.erase("parent");
   config.set({"parent", "log"}, {log_.string()});
   config.set({"parent", "step"}, {step_});
+  pin_begun_phases(config, parent_, step_);
   const Experiment child(config);
 
   const Step parent_step = std::max<Step>(0, std::min(step_, parent_.timeline().steps().end - 1));

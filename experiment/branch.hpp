@@ -17,7 +17,8 @@ class BranchPoint {
   BranchPoint(const Path& log, std::optional<Step> step);
 
   /// Adds the [parent] table. A schedule that is the same as the parent's keeps its steps, and so
-  /// goes on or holds its last value. One that differs starts at the branch.
+  /// goes on or holds its last value. One that differs starts at the branch. A phase that the
+  /// parent has begun keeps its step.
   Value branch(Value config) const;
 
  private:

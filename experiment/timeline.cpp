@@ -10,18 +10,6 @@
 namespace cortimap {
 namespace {
 
-Step first_step(const Phase& phase, Step end) {
-  const std::string table = "phase." + to_toml(Key{phase.name});
-  if (phase.from_step.has_value() == phase.at.has_value()) {
-    throw ParameterError(table, "needs either 'from_step' or 'at'");
-  }
-  const Step step =
-      phase.from_step.value_or(std::llround(phase.at.value_or(0) * static_cast<double>(end)));
-  if (step > end)
-    throw ParameterError(table + ".from_step", "is {}, but the run has {} steps", step, end);
-  return step;
-}
-
 std::vector<Key> changeable_keys(const Phase& phase) {
   const std::string key = fmt::format("phase.{}.set", to_toml(Key{phase.name}));
   std::vector<Key> keys = keys_set_by(phase.set);
@@ -43,6 +31,17 @@ void Phase::declare(const Schema& schema) {
   schema.add("duration", duration, Range::at_least(0).at_most(1e15),
              "After this many steps the old values return. Without it, the change is for good.");
   schema.add("set", set, R"(What changes, as { "learning.rate" = 0.1 }.)");
+}
+
+Step Phase::first_step(Step end) const {
+  const std::string table = "phase." + to_toml(Key{name});
+  if (from_step.has_value() == at.has_value()) {
+    throw ParameterError(table, "needs either 'from_step' or 'at'");
+  }
+  const Step step = from_step.value_or(std::llround(at.value_or(0) * static_cast<double>(end)));
+  if (step > end)
+    throw ParameterError(table + ".from_step", "is {}, but the run has {} steps", step, end);
+  return step;
 }
 
 void Parent::declare(const Schema& schema) {
@@ -67,7 +66,7 @@ Timeline::Timeline(const std::vector<Phase>& phases, Parent parent, Step end)
         end, parent_.step);
   }
   for (const Phase& phase : phases) {
-    const Step begin = first_step(phase, end);
+    const Step begin = phase.first_step(end);
     const StepRange steps{begin, phase.duration ? std::min(end, begin + *phase.duration) : end};
     changes_.push_back({{phase.name, steps}, phase.set, changeable_keys(phase)});
   }

@@ -18,6 +18,8 @@ struct Phase {
   Value set;
 
   void declare(const Schema& schema);
+  /// In a run of `end` steps.
+  Step first_step(Step end) const;
 };
 
 /// The [parent] table, which --from writes.

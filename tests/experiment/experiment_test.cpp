@@ -251,4 +251,17 @@ TEST_CASE("in a branch old schedules go on and then hold, and new ones start") {
   CHECK(rate_at(changed, 150) == 0.02);
 }
 
+TEST_CASE("a longer branch does not move the phases that its parent has begun") {
+  const ScratchFolder folder;
+  const Value config = probe("phase.slow = { at = 0.5, set = { 'learning.rate' = 0.001 } }");
+  run(Experiment(config), folder / "parent.h5", false);
+  const Value longer = with(config, {"steps=400"});
+  const Value child = BranchPoint(folder / "parent.h5", {}).branch(longer);
+  CHECK(rate_at(child, 100) == 0.001);
+
+  run(Experiment(child), folder / "child.h5", false);
+  const Value longest = with(config, {"steps=1000"});
+  CHECK(rate_at(BranchPoint(folder / "child.h5", {}).branch(longest), 400) == 0.001);
+}
+
 }  // namespace cortimap
