@@ -23,6 +23,21 @@ std::vector<Key> changeable_keys(const Phase& phase) {
   return keys;
 }
 
+/// A schedule that a phase gives from its start stands alone, whether or not its key is in quotes.
+/// Merged into the old one, it would pick up whichever defaults a resolved config has written out.
+void replace_schedules(Value& config, const Value& settings, const Key& section) {
+  for (const auto& [name, value] : settings.entries()) {
+    Key key = section;
+    std::ranges::move(section.empty() ? parse_key(name) : Key{name}, std::back_inserter(key));
+    const Value* from = value.find({"from"});
+    if (from != nullptr && Conversion<double>::read(*from, Range::any())) {
+      config.set(key, value);
+    } else {
+      replace_schedules(config, value, key);
+    }
+  }
+}
+
 }  // namespace
 
 void Phase::declare(const Schema& schema) {
@@ -95,7 +110,9 @@ std::vector<Step> Timeline::boundaries() const {
 
 Value Timeline::config_at(Value config, Step step) const {
   for (const Change& change : changes_) {
-    if (change.mark.steps.contains(step)) apply_settings(config, change.set);
+    if (!change.mark.steps.contains(step)) continue;
+    apply_settings(config, change.set);
+    replace_schedules(config, change.set, {});
   }
   return config;
 }

@@ -162,6 +162,20 @@ TEST_CASE("a schedule runs from the phase that sets it to the next that does") {
   CHECK(rate_at(phased, 80) == 0.005);
 }
 
+TEST_CASE("a phase's schedule owes nothing to the old one, in a resolved config too") {
+  for (const std::string rate : {"{ from = 0.1, to = 0 }", "{ from = 0.1, to = 0.01 }",
+                                 "{ from = 0.1, time_constant = 50 }"}) {
+    for (const std::string old : {"{ to = 0 }", "{ to = 0.1 }"}) {
+      const Value base = with(small_map(), {"learning.rate=" + old, "phase.a.at=0.5"});
+      const Value quoted =
+          with(base, {fmt::format("phase.a.set={{ 'learning.rate' = {} }}", rate)});
+      const Value nested = with(base, {"phase.a.set.learning.rate=" + rate});
+      CHECK(weights(nested) == weights(quoted));
+      CHECK(weights(toml(Experiment(nested).resolved_config())) == weights(quoted));
+    }
+  }
+}
+
 TEST_CASE("after a phase's duration the old values return") {
   const Value paused =
       with(probe("phase.pause = { from_step = 30, duration = 20, set = { 'learning.rate' = 0 } }"),
