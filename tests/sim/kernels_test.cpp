@@ -268,8 +268,7 @@ TEST_CASE("the lowest unit wins a tie") {
     for (float& weight : weights.values) weight = random.chance(0.2) ? 1 : 0.5;
     std::vector<Index> expected(lattice.units());
     std::iota(expected.begin(), expected.end(), 0);
-    std::ranges::stable_sort(expected, std::greater{},
-                             [&](Index unit) { return weights(unit, 0); });
+    std::ranges::sort(expected, {}, [&](Index unit) { return std::pair(-weights(unit, 0), unit); });
 
     const Block block{0, Matrix(1, std::vector{1.0F}), {0}, {{}}};
     REQUIRE(Codebook(lattice, {}, weights).match(block.stimuli, lattice.units()).units == expected);
