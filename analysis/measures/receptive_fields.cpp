@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/measures/statistics.hpp"
+
 namespace cortimap {
 
 ReceptiveFields::ReceptiveFields(const Matrix& weights, Index rows, Index columns)
-    : centres(weights.rows, 2), size(0) {
+    : centres(weights.rows, 2) {
+  std::vector<double> radii;
   for (Index unit = 0; unit < weights.rows; ++unit) {
     double total = 0;
     double sum_x = 0;
@@ -26,8 +29,9 @@ ReceptiveFields::ReceptiveFields(const Matrix& weights, Index rows, Index column
     centres(unit, 0) = static_cast<float>(sum_x / total);
     centres(unit, 1) = static_cast<float>(sum_y / total);
     const double variance = sum_of_squares / total - square(sum_x / total) - square(sum_y / total);
-    size += std::sqrt(std::max(variance, 0.0)) / static_cast<double>(weights.rows);
+    if (total > 0) radii.push_back(std::sqrt(std::max(variance, 0.0)));
   }
+  size = mean(radii);
 }
 
 std::array<double, 2> ideal_centre(const Lattice& lattice, Index unit, Index rows, Index columns) {
@@ -40,12 +44,13 @@ std::array<double, 2> ideal_centre(const Lattice& lattice, Index unit, Index row
 }
 
 double map_error(const Lattice& lattice, const Matrix& centres, Index rows, Index columns) {
-  double sum = 0;
+  std::vector<double> squares;
   for (Index unit = 0; unit < centres.rows; ++unit) {
+    if (std::isnan(centres(unit, 0))) continue;
     const auto [x, y] = ideal_centre(lattice, unit, rows, columns);
-    sum += square(centres(unit, 0) - x) + square(centres(unit, 1) - y);
+    squares.push_back(square(centres(unit, 0) - x) + square(centres(unit, 1) - y));
   }
-  return std::sqrt(sum / static_cast<double>(centres.rows));
+  return std::sqrt(mean(squares));
 }
 
 }  // namespace cortimap

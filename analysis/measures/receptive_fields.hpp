@@ -6,7 +6,8 @@
 namespace cortimap {
 
 /// Where on a surface of rows x columns receptors the units look. Channels, such as two eyes, are
-/// laid on top of each other. All lengths are in receptor spacings.
+/// laid on top of each other. All lengths are in receptor spacings. A unit with no weight has no
+/// centre, and is left out of the means.
 struct ReceptiveFields {
   Matrix centres;  ///< unit x (x, y): the centroid of the weights
   double size;     ///< the weighted r.m.s. distance from the centre, averaged over units

@@ -67,6 +67,8 @@ class Sweep {
                   folder.string());
     }
     for (Index i = 0; i < results_.grid.runs(); ++i) {
+      // A power cut can leave a short run's log empty.
+      if (exists(results_.log(i)) && is_empty(results_.log(i))) remove(results_.log(i));
       if (!exists(results_.log(i))) continue;
       const RunLog log(results_.log(i));
       if (log.header().config != experiment(i).resolved_config() ||

@@ -95,26 +95,28 @@ void sync_file(const Path& path) {
   if (fsync(fileno(file.get())) != 0) fail_to_write(path);
 }
 
-void commit_file(const Path& temporary, const Path& path) {
-  sync_file(temporary);
+void commit_file(const Path& temporary, const Path& path, bool waits_for_disk) {
+  if (waits_for_disk) sync_file(temporary);
   if (std::rename(temporary.c_str(), path.c_str()) != 0) fail_to_write(path);
+}
+
+void write_in_place(const Path& path, std::string_view contents) {
+  const File file(std::fopen(path.c_str(), "wb"));
+  if (!file) throw Error("{}: cannot be written: {}", path.string(), system_cause());
+  if (std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
+      std::fflush(file.get()) == 0) {
+    return;
+  }
+  const std::string cause = system_cause();
+  unlink(path.c_str());
+  throw RunError("{}: cannot be written: {}", path.string(), cause);
 }
 
 void write_file(const Path& path, std::string_view contents) {
   create_parent_folders(path);
   const Path temporary = with_suffix(path, fmt::format(".{}.tmp", getpid()));
-  const File file(std::fopen(temporary.c_str(), "wb"));
-  if (!file) throw Error("{}: cannot be written: {}", path.string(), system_cause());
-  try {
-    if (std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
-        std::fflush(file.get()) != 0) {
-      fail_to_write(path);
-    }
-    commit_file(temporary, path);
-  } catch (...) {
-    unlink(temporary.c_str());
-    throw;
-  }
+  write_in_place(temporary, contents);
+  commit_file(temporary, path);
 }
 
 TemporaryFolder::TemporaryFolder() {

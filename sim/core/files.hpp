@@ -27,7 +27,9 @@ void create_parent_folders(const Path& path);
 /// Waits until the file's contents are on the disk.
 void sync_file(const Path& path);
 /// Syncs `temporary` and renames it, so that `path` is at all times the old file or the new one.
-void commit_file(const Path& temporary, const Path& path);
+void commit_file(const Path& temporary, const Path& path, bool waits_for_disk = true);
+/// For a temporary file. It is removed if the writing fails.
+void write_in_place(const Path& path, std::string_view contents);
 /// Replaces `path` in one step, creating its folder if need be.
 void write_file(const Path& path, std::string_view contents);
 

@@ -110,9 +110,6 @@ Matrix from_file(const Path& path, const Lattice& lattice, const Stimulus& stimu
     throw ParameterError("start.path", "holds weights for {} features, but the stimuli have {}",
                          map->weights.columns, stimulus.features());
   }
-  if (!std::ranges::all_of(map->weights.values, [](float w) { return std::isfinite(w); })) {
-    throw ParameterError("start.path", "holds a weight that is missing or infinite");
-  }
   return stimulus.space().scaling.applied(map->weights);
 }
 

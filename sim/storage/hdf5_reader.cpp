@@ -126,6 +126,13 @@ Texts Reader::arrays_in(const std::string& group) const {
   return arrays;
 }
 
+std::optional<Index> Reader::offset_of(const std::string& path) const {
+  const auto inside = enter_library();
+  const haddr_t offset =
+      H5Dget_offset(Handle(checked(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path)));
+  return offset == HADDR_UNDEF ? std::nullopt : std::optional(static_cast<Index>(offset));
+}
+
 Dimensions Reader::dimensions_of(const Handle& dataset, const std::string& path) const {
   const Handle space(H5Dget_space(dataset));
   std::vector<hsize_t> extent(checked(H5Sget_simple_extent_ndims(space), path));

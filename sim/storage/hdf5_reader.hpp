@@ -28,6 +28,8 @@ class Reader {
   bool has(const std::string& path) const;
   /// The arrays in a group and its subgroups, relative to it, in the order that they were written.
   std::vector<std::string> arrays_in(const std::string& group) const;
+  /// Where in the file an array's values begin, if they lie there in one piece and as they are.
+  std::optional<Index> offset_of(const std::string& path) const;
   /// The whole array, or one index of its first dimension.
   Array read(const std::string& path, std::optional<Index> row = {}) const;
 

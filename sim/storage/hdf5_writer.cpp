@@ -76,6 +76,13 @@ Writer::Writer(Path path, Mode mode)
   file_ = Handle(checked(H5Fcreate(temporary_.c_str(), H5F_ACC_EXCL, creation, access)));
 }
 
+Writer::Writer(Path path, std::string_view bytes)
+    : path_(std::move(path)), temporary_(with_suffix(path_, ".tmp")), mode_(Mode::whole) {
+  write_in_place(temporary_, bytes);
+  const auto inside = enter_library();
+  file_ = Handle(checked(H5Fopen(temporary_.c_str(), H5F_ACC_RDWR, H5P_DEFAULT)));
+}
+
 Writer::~Writer() {
   std::error_code ignored;
   std::filesystem::remove(temporary_, ignored);
@@ -87,8 +94,10 @@ void Writer::write_attribute(std::int64_t object, const std::string& name,
   const Buffer buffer(values);
   const Handle type = type_of(values);
   const Handle space = is_list ? space_of({buffer.size()}) : space_of({});
+  const bool is_there = object == file_ && H5Aexists(object, name.c_str()) > 0;
   const Handle attribute(
-      checked(H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)));
+      checked(is_there ? H5Aopen(object, name.c_str(), H5P_DEFAULT)
+                       : H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)));
   checked(H5Awrite(attribute, type, buffer.data()));
 }
 
@@ -226,7 +235,7 @@ void Writer::close() {
 
 void Writer::publish() {
   close();
-  commit_file(temporary_, path_);
+  commit_file(temporary_, path_, /*waits_for_disk=*/mode_ == Mode::live || exists(path_));
 }
 
 void Writer::publish_live() {

@@ -19,6 +19,8 @@ class Writer {
   };
 
   Writer(Path path, Mode mode);
+  /// Starts from the bytes of a whole file, in order to change its attributes.
+  Writer(Path path, std::string_view bytes);
   ~Writer();
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
@@ -34,7 +36,8 @@ class Writer {
   void add_series(const std::string& path, const Dimension& time, const Array& row);
   void append(const std::string& path, const Array::Values& rows);
 
-  /// Closes the file and gives it its name.
+  /// Closes the file and gives it its name. A whole file holds so little work that the disk is
+  /// waited for only if it replaces another.
   void publish();
   /// Gives a live file its name. From here on it can only be appended to.
   void publish_live();

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "sim/core/text.hpp"
 #include "sim/storage/hdf5_writer.hpp"
+#include "sim/storage/log_stencil.hpp"
 
 namespace cortimap {
 namespace {
@@ -44,6 +47,24 @@ void write_header(hdf5::Writer& file, const RunHeader& header) {
   file.set_list_attribute("phase_ends", ends);
 }
 
+bool holds_text(const Array& array) {
+  return std::holds_alternative<std::vector<std::string>>(array.values);
+}
+
+void extend(Arrays& rows, const std::string& path, Array::Values values) {
+  const auto found = std::ranges::find(rows, path, &Array::name);
+  if (found == rows.end()) {
+    rows.push_back({.name = path, .values = std::move(values)});
+    return;
+  }
+  std::visit(
+      [&]<class Values>(Values& all) {
+        const Values& more = std::get<Values>(values);
+        all.insert(all.end(), more.begin(), more.end());
+      },
+      found->values);
+}
+
 void declare_time(hdf5::Writer& file, const Dimension& time, const std::string& steps) {
   file.add_series(time.name, time, {.values = Integers{}, .long_name = time.name});
   file.add_series(steps, time, {.values = Integers{}, .long_name = "steps of learning done"});
@@ -75,45 +96,90 @@ void LogWriter::declare(hdf5::Writer& file) const {
   for (const Array& input : inputs_) file.add("inputs/" + input.name, input);
 }
 
-void LogWriter::write_waiting(hdf5::Writer& file) {
-  Integers steps;
-  Integers snapshot_numbers;
-  Integers state_steps;
-  Integers state_numbers;
-  std::vector<std::vector<double>> series(waiting_.front().measures.size());
-  for (const Snapshot& snapshot : waiting_) {
-    steps.push_back(snapshot.step);
-    snapshot_numbers.push_back(snapshots_written_++);
-    for (std::size_t i = 0; i < series.size(); ++i) {
-      series[i].push_back(snapshot.measures.at(i).value);
+std::string LogWriter::layout() const {
+  const RunHeader& h = header_;
+  std::string text = fmt::format(
+      "{}", std::tie(h.model, h.steps, h.title, h.description, h.figures, h.parent, h.parent_step));
+  for (const auto& [name, checksum] : h.input_files)
+    text += fmt::format("{}", std::tie(name, checksum));
+  for (const auto& [name, steps] : h.phases)
+    text += fmt::format("{}", std::tie(name, steps.begin, steps.end));
+  for (const Snapshot& snapshot : waiting_) text += snapshot.state.empty() ? '-' : '+';
+  const Snapshot& first = waiting_.front();
+  for (const Measure& m : first.measures)
+    text += fmt::format("{}", std::tie(m.name, m.long_name, m.units));
+  for (const Arrays* group : {&first.maps, &first.state, &inputs_}) {
+    text += '/';
+    for (const Array& array : *group) {
+      text += fmt::format("{}{}", std::tie(array.name, array.long_name, array.units),
+                          array.values.index());
+      for (const auto& [name, size, labels] : array.dimensions)
+        text += fmt::format("{}", std::tie(name, size, labels));
+      if (holds_text(array)) text += fmt::format("{}", array.as<std::string>());
     }
-    for (const Array& map : snapshot.maps) file.append("maps/" + map.name, map.values);
-    if (snapshot.state.empty()) continue;
-    state_steps.push_back(snapshot.step);
-    state_numbers.push_back(states_written_++);
-    for (const Array& array : snapshot.state) file.append("state/" + array.name, array.values);
   }
-  for (std::size_t i = 0; i < series.size(); ++i) {
-    file.append("measures/" + waiting_.front().measures[i].name, series[i]);
-  }
-  file.append("snapshot", snapshot_numbers);
+  return text;
+}
 
-  // The steps commit the rows, so each reaches the file after all that it vouches for.
-  if (!state_steps.empty()) {
-    file.append("kept", state_numbers);
-    if (is_live_) file.flush();
-    file.append("state/step", state_steps);
+Arrays LogWriter::take_waiting() {
+  Arrays rows;
+  Integers steps;
+  Integers state_steps;
+  for (Snapshot& snapshot : waiting_) {
+    for (const Measure& measure : snapshot.measures)
+      extend(rows, "measures/" + measure.name, std::vector{measure.value});
+    for (Array& map : snapshot.maps) extend(rows, "maps/" + map.name, std::move(map.values));
+    for (Array& array : snapshot.state)
+      extend(rows, "state/" + array.name, std::move(array.values));
+    extend(rows, "snapshot", Integers{snapshots_written_++});
+    steps.push_back(snapshot.step);
+    if (snapshot.state.empty()) continue;
+    extend(rows, "kept", Integers{states_written_++});
+    state_steps.push_back(snapshot.step);
+  }
+  if (!state_steps.empty()) extend(rows, "state/step", state_steps);
+  extend(rows, "step", steps);
+  waiting_.clear();
+  return rows;
+}
+
+void LogWriter::write(hdf5::Writer& file, const Arrays& rows) const {
+  for (const Array& array : rows) {
+    // The steps commit the rows, so each reaches the file after all that it vouches for.
+    if (is_live_ && (array.name == "step" || array.name == "state/step")) file.flush();
+    file.append(array.name, array.values);
   }
   if (is_live_) file.flush();
-  file.append("step", steps);
-  if (is_live_) file.flush();
-  waiting_.clear();
+}
+
+void LogWriter::write_whole() {
+  thread_local LogStencil stencil;
+  std::string own_layout = layout();
+  const auto with_inputs = [&](Arrays rows) {
+    for (const Array& input : inputs_) {
+      if (!holds_text(input)) extend(rows, "inputs/" + input.name, input.values);
+    }
+    return rows;
+  };
+  if (stencil.fits(own_layout)) {
+    hdf5::Writer file(path_, stencil.filled(with_inputs(take_waiting())));
+    file.set_attribute("seed", header_.seed);
+    file.set_attribute("config", header_.config);
+    file.publish();
+    return;
+  }
+  hdf5::Writer file(path_, hdf5::Writer::Mode::whole);
+  declare(file);
+  Arrays rows = take_waiting();
+  write(file, rows);
+  file.publish();
+  stencil = LogStencil(path_, std::move(own_layout), with_inputs(std::move(rows)));
 }
 
 void LogWriter::start_growing() {
   auto file = std::make_unique<hdf5::Writer>(path_, hdf5::Writer::Mode::live);
   declare(*file);
-  write_waiting(*file);
+  write(*file, take_waiting());
   growing_ = std::move(file);
 }
 
@@ -123,7 +189,7 @@ void LogWriter::append(Snapshot snapshot) {
   }
   waiting_.push_back(std::move(snapshot));
   if (growing_) {
-    write_waiting(*growing_);
+    write(*growing_, take_waiting());
   } else if (values_waiting_ > most_values_waiting) {
     start_growing();
   }
@@ -148,10 +214,7 @@ void LogWriter::close() {
   } else if (growing_) {
     growing_->publish();
   } else {
-    hdf5::Writer file(path_, hdf5::Writer::Mode::whole);
-    declare(file);
-    write_waiting(file);
-    file.publish();
+    write_whole();
   }
 }
 

@@ -57,6 +57,32 @@ TEST_CASE("a log gives back what was written, live or whole") {
   CHECK_THROWS_WITH(log.series("zeeta"), CONTAINS("did you mean 'zeta'"));
 }
 
+TEST_CASE("logs of one layout hold each their own numbers, seed and config") {
+  const testing::ScratchFolder folder;
+  for (const Step step : {20, 40, 60}) {
+    RunHeader own = header;
+    own.seed = step * step;
+    own.config = std::string(step, '#');
+    const std::vector<std::string> names{step < 60 ? "same" : "other"};
+    const Path path = folder / std::to_string(step);
+    LogWriter writer(path, own,
+                     {{"names", {{"code", 1}}, names, "names"},
+                      {"size", {{"code", 1}}, std::vector<std::int64_t>{step}, "size"}});
+    writer.append(snapshot_at(0, true));
+    writer.append(snapshot_at(step, true));
+    writer.close();
+
+    const RunLog log(path);
+    CHECK(log.header().seed == own.seed);
+    CHECK(log.header().config == own.config);
+    CHECK(log.steps() == std::vector<Step>{0, step});
+    CHECK(log.snapshot(step).maps == snapshot_at(step, true).maps);
+    CHECK(log.snapshot(step).state == snapshot_at(step, true).state);
+    CHECK(log.read("inputs/names", 0).as<std::string>() == names);
+    CHECK(log.read("inputs/size", 0).as<std::int64_t>().front() == step);
+  }
+}
+
 TEST_CASE("a checkpoint gives back its state") {
   const testing::ScratchFolder folder;
   const Path log = folder / "run.h5";
