@@ -1,5 +1,8 @@
 #include "sim/storage/hdf5_reader.hpp"
 
+#include <array>
+#include <fstream>
+
 #include <hdf5.h>
 
 #include "sim/core/error.hpp"
@@ -43,6 +46,17 @@ bool holds_text(const Handle& attribute) {
   return H5Tis_variable_str(type) > 0 && H5Tget_cset(type) == H5T_CSET_UTF8;
 }
 
+/// Whether the superblock says that a live writer has not closed the file. The library does not
+/// get as far as this flag if the writer died before extending the file to the size it had planned.
+bool is_left_open(const Path& path) {
+  constexpr int version = 8;
+  constexpr int flags = 11;
+  constexpr int swmr_write = 4;
+  std::array<char, flags + 1> superblock{};
+  std::ifstream(path, std::ios::binary).read(superblock.data(), superblock.size());
+  return superblock[version] == 3 && (superblock[flags] & swmr_write) != 0;
+}
+
 }  // namespace
 
 template <class Result>
@@ -57,8 +71,8 @@ Reader::Reader(Path path) : path_(std::move(path)) {
   hid_t file = H5Fopen(path_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
   if (file < 0) {
     const std::string cause = last_failure();
-    // A live or killed log is still marked as open for writing.
-    if (cause.find("open for write") != std::string::npos) {
+    // A live or killed log is still marked as open for writing. A live one may have closed since.
+    if (cause.find("open for write") != std::string::npos || is_left_open(path_)) {
       file = H5Fopen(path_.c_str(), H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, H5P_DEFAULT);
     }
     if (file < 0) throw Error("{}: is not a readable HDF5 file: {}", path_.string(), cause);

@@ -58,8 +58,9 @@ std::vector<std::int64_t> counting(Index begin, Index end) {
 
 template <class Result>
 Result Writer::checked(Result result) const {
-  if (result < 0) throw RunError("{}: cannot be written: {}", path_.string(), last_failure());
-  return result;
+  if (result >= 0) return result;
+  has_failed_ = true;
+  throw RunError("{}: cannot be written: {}", path_.string(), last_failure());
 }
 
 Writer::Writer(Path path, Mode mode)
@@ -84,6 +85,12 @@ Writer::Writer(Path path, std::string_view bytes)
 }
 
 Writer::~Writer() {
+  // Closing would mark a file that lacks its end as whole, and then nothing would open it. Left
+  // open, it is like the log of a killed run.
+  if (has_failed_ && is_live_) {
+    for (auto& [path, series] : series_) series.dataset.release();
+    file_.release();
+  }
   std::error_code ignored;
   std::filesystem::remove(temporary_, ignored);
 }
@@ -245,6 +252,7 @@ void Writer::publish_live() {
     checked(H5Fstart_swmr_write(file_));
   }
   commit_file(temporary_, path_);
+  is_live_ = true;
 }
 
 }  // namespace cortimap::hdf5

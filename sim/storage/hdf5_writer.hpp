@@ -65,6 +65,8 @@ class Writer {
   Path path_;
   Path temporary_;
   Mode mode_;
+  bool is_live_ = false;
+  mutable bool has_failed_ = false;
   Handle file_;
   std::map<std::string, std::pair<Dimension, Handle>> scales_;
   std::map<std::string, Series> series_;

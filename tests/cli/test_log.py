@@ -105,3 +105,7 @@ def test_a_file_size_limit_gives_one_line(cortimap, tmp_path, limit, checkpoint_
     )
     assert len(result.stderr.splitlines()) == 1
     assert "run.h5" in result.stderr
+    if (tmp_path / "run.h5").exists():
+        resumed = cortimap.json("resume", "run.h5", "--no-report")
+        unbroken = cortimap.json("run", "som", "--set", "steps=2000", "--no-report")
+        assert resumed["measures"] == unbroken["measures"]
