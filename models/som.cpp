@@ -134,7 +134,7 @@ class Som : public Model {
     // With no neighbourhood, the order of the units on the lattice means nothing.
     const bool cooperates = pace_.widths_at(0) != Widths{};
     for (Figure& figure : figures) figure.links = figure.links && cooperates;
-    if (step_by_step_) return step_by_step_figures(lattice_, std::move(figures));
+    if (step_by_step_) return step_by_step_figures(codebook_, std::move(figures));
     if (cooperates) {
       figures.push_back(
           on(lattice_, {.name = "u_matrix",

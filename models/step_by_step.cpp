@@ -1,19 +1,46 @@
 #include "models/step_by_step.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "sim/kernels/lateral_inhibition.hpp"
+
 namespace cortimap {
+namespace {
+
+void observe_inhibition(const std::vector<double>& scores, double strength, Snapshot& snapshot) {
+  constexpr Index rounds = 30;
+  std::vector<std::vector<double>> history;
+  const std::optional<Index> survivor = settle_by_inhibition(scores, strength, &history);
+  std::vector<double> activity;
+  for (Index round = 0; round < rounds; ++round)
+    std::ranges::copy(history[std::min(round, std::ssize(history) - 1)],
+                      std::back_inserter(activity));
+  snapshot.maps.push_back(
+      {"next_inhibition", {{"round", rounds}, {"unit", std::ssize(scores)}}, activity, "activity"});
+  const bool is_best = survivor == std::ranges::min_element(scores) - scores.begin();
+  snapshot.measures.push_back(
+      {"best_survives", is_best ? 1.0 : 0.0, "the unit with the best field survives inhibition"});
+}
+
+}  // namespace
 
 void observe_next_step(Codebook codebook, const InputSpace& space, const Block& block,
                        Snapshot& snapshot) {
   const Dimensions lattice = codebook.lattice().dimensions();
   const bool is_distance = codebook.rule().metric == Metric::euclidean;
-  std::vector<double> fields = codebook.scores(block.stimuli.row(0));
+  const ContestRule& contest = codebook.rule().contest;
+  const std::vector<double> scores = codebook.scores(block.stimuli.row(0));
+  if (contest.lateral_inhibition > 0)
+    observe_inhibition(scores, contest.lateral_inhibition, snapshot);
+  std::vector<double> fields = scores;
   for (double& field : fields) {
     field = is_distance ? std::sqrt(field) : -field;
     if (std::isinf(field)) field = undefined;
   }
   const Winners winners = codebook.learn(block);
+  const std::vector<Index> centres =
+      contest.share_ties ? tied_with(winners.of(0), scores) : winners.units;
   const Matrix moved = space.scaling.undone(codebook.weights());
 
   std::vector<float> marks = space.scaling.undone(block.stimuli).values;
@@ -28,13 +55,13 @@ void observe_next_step(Codebook codebook, const InputSpace& space, const Block& 
         "the next stimulus, and its winner after the move",
         space.units},
        {"next_fields", lattice, fields, is_distance ? "distance from the stimulus" : "activation"},
-       {"next_neighbourhood", lattice, codebook.pulls(winners.units, block.widths[0]),
-        "neighbourhood h"},
+       {"next_neighbourhood", lattice, codebook.pulls(centres, block.widths[0]), "neighbourhood h"},
        {"next_weights", lattice + Dimensions{space.features}, moved.values, "weight",
         space.units}});
 }
 
-std::vector<Figure> step_by_step_figures(const Lattice& lattice, std::vector<Figure> figures) {
+std::vector<Figure> step_by_step_figures(const Codebook& codebook, std::vector<Figure> figures) {
+  const Lattice& lattice = codebook.lattice();
   for (Figure& figure : figures) {
     if (figure.kind != Figure::Kind::net || figure.array != "state/weights") continue;
     figure.title = "The stimulus and the move";
@@ -54,6 +81,16 @@ std::vector<Figure> step_by_step_figures(const Lattice& lattice, std::vector<Fig
                               "less with distance on the lattice.",
                    .array = "maps/next_neighbourhood",
                    .range = {0, 1}}));
+  if (codebook.rule().contest.lateral_inhibition > 0) {
+    figures.insert(
+        figures.begin(),
+        {.name = "inhibition",
+         .kind = Figure::Kind::profile,
+         .title = "Lateral inhibition",
+         .caption = "The units' activity for the next stimulus, as they inhibit each other.",
+         .array = "maps/next_inhibition",
+         .range = {0, 1}});
+  }
   return figures;
 }
 

@@ -11,8 +11,8 @@ namespace cortimap {
 void observe_next_step(Codebook codebook, const InputSpace& space, const Block& block,
                        Snapshot& snapshot);
 
-/// The subject's figures, with the move drawn into its net, and then the fields and the
-/// neighbourhood.
-std::vector<Figure> step_by_step_figures(const Lattice& lattice, std::vector<Figure> figures);
+/// The subject's figures, with the move drawn into its net, and then the fields, the
+/// neighbourhood and any lateral inhibition.
+std::vector<Figure> step_by_step_figures(const Codebook& codebook, std::vector<Figure> figures);
 
 }  // namespace cortimap

@@ -93,7 +93,7 @@ class Body : public Subject {
          "all jointly touched pairs adjoin"},
         {"natural_borders", share_adjoining(natural_), "share of the body's own borders kept"}};
 
-    const auto long_axis = std::ranges::max_element(lattice.extent()) - lattice.extent().begin();
+    const Index long_axis = lattice.long_axis();
     std::vector<float> places;
     for (Index i = 0; i < map.winners.stimuli(); ++i) {
       places.push_back(map.winners.of(i) == no_winner

@@ -67,7 +67,12 @@ Winners Codebook::learn(const Block& block) {
     const std::span<Index> best = std::span(winners.units).subspan(t * count, count);
     score(stimulus, scores_);
     contest_.compete(scores_, best);
-    cooperation_.spread(contest_, best, block.rates[t], block.widths[t]);
+    if (rule_.contest.share_ties) {
+      cooperation_.spread(contest_, tied_with(best.front(), contest_.by_unit(scores_)),
+                          block.rates[t], block.widths[t]);
+    } else {
+      cooperation_.spread(contest_, best, block.rates[t], block.widths[t]);
+    }
     adapt(stimulus);
   }
   return winners;

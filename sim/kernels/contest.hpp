@@ -15,7 +15,12 @@ struct ContestRule {
   bool conscience = false;
   /// Above zero, the winner is the unit that survives inhibition of this strength among the units.
   double lateral_inhibition = 0;
+  /// Units that tie with the winner learn as it does, though only it counts a win.
+  bool share_ties = false;
 };
+
+/// The winner, and all other units with its score.
+std::vector<Index> tied_with(Index winner, std::span<const double> scores);
 
 /// Competition: picks winners from a score for each slot. The lowest score wins, so an activation
 /// enters with its sign changed, and the lowest unit wins a tie.

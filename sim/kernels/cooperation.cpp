@@ -160,7 +160,8 @@ Cooperation::Cooperation(const Contest& contest, const Neighbourhood& neighbourh
   const Tiling& tiling = contest.tiling();
   work_ = {.neighbourhood = neighbourhood,
            .axes = {axis_of(tiling, 0), axis_of(tiling, 1), axis_of(tiling, 2)},
-           .is_everywhere = lists_every_tile || leak > 0 || contest.rule().winners > 1,
+           .is_everywhere = lists_every_tile || leak > 0 || contest.rule().winners > 1 ||
+                            contest.rule().share_ties,
            .pulls = AlignedFloats(tiling.slots()),
            .tiles = std::vector<Index>(tiling.tiles()),
            .tile_count = tiling.tiles()};

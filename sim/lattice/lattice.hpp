@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <utility>
@@ -43,6 +44,8 @@ class Lattice {
   bool is_hex() const { return grid_ == Grid::hex; }
   const PerAxis<Index>& extent() const { return extent_; }
   const PerAxis<bool>& periodic() const { return periodic_; }
+  /// The first, where several are as long.
+  Index long_axis() const { return std::ranges::max_element(extent_) - extent_.begin(); }
   /// The distance from one index to the next along an axis.
   double spacing(int axis) const;
   /// unit; or row and column; or layer, row and column.

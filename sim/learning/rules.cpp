@@ -25,6 +25,9 @@ void declare_rule(const Schema& schema, OnlineRule& rule) {
   schema.add(
       "lateral_inhibition", rule.contest.lateral_inhibition, Range::at_least(0),
       "Above 0, the winner is the unit that survives recurrent inhibition of this strength.");
+  schema.add(
+      "share_ties", rule.contest.share_ties,
+      "Units that tie with the winner learn as it does. If not, the first of them wins alone.");
   rule.neighbourhood.declare(schema);
   declare_leak(schema, rule.leak);
   schema.choose(
@@ -53,6 +56,8 @@ void check_rule(const ContestRule& rule, Index units, const std::string& table) 
   if (rule.winners > units) {
     throw ParameterError(table + ".winners", "is {}, but there are {} units", rule.winners, units);
   }
+  if (rule.share_ties && (rule.winners > 1 || rule.conscience))
+    throw ParameterError(table + ".share_ties", "needs winners = 1 and no conscience");
   if (rule.lateral_inhibition == 0) return;
   const std::string key = table + ".lateral_inhibition";
   if (rule.winners > 1 || rule.conscience) {
