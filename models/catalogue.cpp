@@ -15,7 +15,8 @@ const std::vector<Kind<Model>>& model_kinds() {
 
 const std::vector<Kind<Subject>>& subject_kinds() {
   static const std::vector kinds{
-      file_subject(), uniform_subject(), shapes_subject(), drawings_subject(), body_subject(),
+      file_subject(),    uniform_subject(), shapes_subject(), drawings_subject(), body_subject(),
+      dipoles_subject(), letters_subject(), hand_subject(),   echoes_subject(),   ramp_subject(),
   };
   return kinds;
 }

@@ -18,8 +18,13 @@ Kind<Model> goodhill_model();
 Kind<Model> som_model();
 
 Kind<Subject> body_subject();
+Kind<Subject> dipoles_subject();
 Kind<Subject> drawings_subject();
+Kind<Subject> echoes_subject();
 Kind<Subject> file_subject();
+Kind<Subject> hand_subject();
+Kind<Subject> letters_subject();
+Kind<Subject> ramp_subject();
 Kind<Subject> shapes_subject();
 Kind<Subject> uniform_subject();
 

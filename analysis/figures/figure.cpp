@@ -20,8 +20,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Figure::Kind, {{Figure::Kind::sheet, "sheet"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Figure, name, kind, title, caption, array,
                                                 components, measures, lattice_axes, hex, periodic,
                                                 colours, range, range_ends, names, links, y_down,
-                                                unit_values, points, point_codes, marks, moved_from,
-                                                scales_each_unit, scales_from_end, x)
+                                                unit_values, points, point_codes, marks, guide,
+                                                moved_from, scales_each_unit, scales_from_end, x)
 // NOLINTEND(modernize-avoid-c-arrays, readability-identifier-naming)
 
 std::string figures_to_json(const std::vector<Figure>& figures) {

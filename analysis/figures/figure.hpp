@@ -60,6 +60,7 @@ struct Figure {
   std::string points;       ///< (sample, coordinate): stimuli, drawn faintly behind
   std::string point_codes;  ///< (sample): codes into `names`, which colour the points
   std::string marks;        ///< (mark, coordinate): points singled out and named by their labels
+  std::string guide;        ///< (point, coordinate): a line to compare the net with
   std::string moved_from;   ///< like `array`: an arrow leads from there to each unit that moved
 
   // For a gallery.

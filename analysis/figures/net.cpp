@@ -34,6 +34,7 @@ struct Net {
     points = read(figure.points, 1, -1, true);
     point_codes = read(figure.point_codes, 1, points ? points->items : 0, false);
     marks = read(figure.marks, 1, -1, true);
+    guide = read(figure.guide, 1, -1, true);
   }
 
   FigureArray units;
@@ -43,6 +44,7 @@ struct Net {
   std::optional<FigureArray> points;
   std::optional<FigureArray> point_codes;
   std::optional<FigureArray> marks;
+  std::optional<FigureArray> guide;
 };
 
 // The order of a net's extents.
@@ -57,7 +59,7 @@ Extents net_extents(const FigureView& view) {
   if (net.point_codes) extents[of_codes] = net.point_codes->extent();
   for (const Index coordinate : net.coordinates) {
     Interval& extent = extents.emplace_back(net.units.extent(coordinate));
-    for (const auto* other : {&net.moved_from, &net.points, &net.marks}) {
+    for (const auto* other : {&net.moved_from, &net.points, &net.marks, &net.guide}) {
       if (*other) extent.include((*other)->extent(coordinate));
     }
   }
@@ -187,6 +189,8 @@ Scene net_scene(const FigureView& view, const Extents& extents, double /*width_p
   if (net.points)
     panel.marks.emplace_back(
         stimuli(view, net, space.places(*net.points), extents[of_codes], scene));
+  if (net.guide)
+    panel.marks.emplace_back(Lines{.paths = {space.places(*net.guide)}, .pen = {accent, 0.14}});
   add_units(panel, net, mesh, figure, places, scene.scale);
   if (net.moved_from) {
     const std::vector<Point> before = space.places(*net.moved_from);

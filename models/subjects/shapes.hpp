@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/subject.hpp"
+#include "models/subjects/point_measures.hpp"
 #include "sim/stimuli/shape.hpp"
 
 namespace cortimap {
@@ -17,21 +18,29 @@ class Shapes : public Subject {
     double weight = 1;
   };
 
+  enum class Colouring { part, winner };
+
   struct Parameters {
     std::vector<Part> parts;
     std::vector<std::string> features;
     std::string units = "1";
+    PointMeasures measures;
+    Colouring colouring = Colouring::part;
 
     void declare(const Schema& schema);
-    void declare_features(const Schema& schema);
+    /// The keys that do not describe a part.
+    void declare_common(const Schema& schema);
   };
 
   Shapes(const Parameters& parameters, const Context& context);
 
-  Arrays inputs() const override { return sample_inputs(); }
-  std::vector<Figure> figures(const Lattice& lattice) const override {
-    return {net_figure(lattice)};
-  }
+  void observe(const MapView& map, Snapshot& snapshot) const override;
+  Arrays inputs() const override;
+  std::vector<Figure> figures(const Lattice& lattice) const override;
+
+ private:
+  PointMeasures measures_;
+  Colouring colouring_;
 };
 
 }  // namespace cortimap
