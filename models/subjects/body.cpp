@@ -95,6 +95,7 @@ class Body : public Subject {
 
     const Index long_axis = lattice.long_axis();
     std::vector<float> places;
+    places.reserve(map.winners.stimuli());
     for (Index i = 0; i < map.winners.stimuli(); ++i) {
       places.push_back(map.winners.of(i) == no_winner
                            ? missing

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "analysis/measures/net_geometry.hpp"
@@ -8,6 +9,8 @@
 
 namespace cortimap {
 namespace {
+
+constexpr std::array line_names{"units", "stimuli, p", "p^(2/3)", "p^(1/3)"};
 
 /// Numbers from 0 to 1 with the density p(x) = k exp(k x) / (exp(k) - 1). Where a chain's units
 /// have a density proportional to p^m, its logarithm is a straight line in k x, with the slope m.
@@ -49,12 +52,11 @@ class Ramp : public Subject {
       const double k = m * parameters_.steepness;
       for (const double x : places) lines.push_back(k * x + std::log(k / std::expm1(k)));
     }
-    snapshot.maps = {
-        {"sorted_weights", {rank}, places, "x"},
-        {"log_density",
-         {Dimension::labelled("line", {"units", "stimuli, p", "p^(2/3)", "p^(1/3)"}), rank},
-         lines,
-         "ln density"}};
+    snapshot.maps = {{"sorted_weights", {rank}, places, "x"},
+                     {"log_density",
+                      {Dimension::labelled("line", {line_names.begin(), line_names.end()}), rank},
+                      lines,
+                      "ln density"}};
   }
 
   std::vector<Figure> figures(const Lattice& lattice) const override {
