@@ -60,6 +60,8 @@ class Ramp : public Subject {
   }
 
   std::vector<Figure> figures(const Lattice& lattice) const override {
+    // A profile runs along its array's longest axis, which must be the units and not the lines.
+    if (lattice.units() <= std::ssize(line_names)) return {net_figure(lattice)};
     return {
         {.name = "magnification",
          .kind = Figure::Kind::profile,
