@@ -113,8 +113,9 @@ class Goodhill : public Model {
         .maps = {{"ocularity", sheet, eye, "ocularity"},
                  {"field_centre", sheet + Dimensions{Dimension::labelled("coordinate", {"x", "y"})},
                   fields.centres.values, "centre of the receptive field", "pixels"},
-                 power_array("stripe_spectrum", {eye.begin(), eye.end()}, sheet[0].size,
-                             sheet[1].size)}};
+                 power_array("stripe_spectrum",
+                             power_spectrum({eye.begin(), eye.end()}, sheet[0].size, sheet[1].size),
+                             sheet[0].size, sheet[1].size)}};
   }
 
   std::vector<Figure> figures() const override {

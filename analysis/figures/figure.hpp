@@ -53,6 +53,10 @@ struct Figure {
   /// Scales span the values of the last step, for a map whose wild start would flatten its end.
   bool scales_from_end = false;
 
+  // Over a sheet on a square grid.
+  std::string pinwheels;  ///< (lattice...): +1 or -1 puts a dot toward the next row and column
+  std::string borders;    ///< (lattice...): a line follows its changes of sign
+
   // For a net.
   bool links = true;        ///< false where the units are not neighbours on any lattice
   bool y_down = false;      ///< the second coordinate counts rows of an image

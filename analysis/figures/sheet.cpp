@@ -5,6 +5,7 @@
 
 #include "analysis/figures/figure_array.hpp"
 #include "analysis/figures/kinds.hpp"
+#include "analysis/figures/overlays.hpp"
 
 namespace cortimap::drawing {
 namespace {
@@ -65,6 +66,7 @@ Scene sheet_scene(const FigureView& view, const Extents& extents, double /*width
     for (const Index layer : layers) {
       Panel panel = layer_panel(view.figure, array, layer,
                                 [&](Index unit) { return scale(array(unit, components[i])); });
+      add_overlays(view, array, layer, panel, scene);
       const std::string name = array.component_name(components[i]);
       panel.title = name + (name.empty() || panel.title.empty() ? "" : ", ") + panel.title;
       if (components.size() > 1) panel.x.is_shown = panel.y.is_shown = false;

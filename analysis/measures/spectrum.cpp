@@ -1,5 +1,8 @@
 #include "analysis/measures/spectrum.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <numbers>
 #include <numeric>
 
 #include <unsupported/Eigen/FFT>
@@ -7,52 +10,119 @@
 namespace cortimap {
 namespace {
 
-using Field = std::vector<std::complex<double>>;
+/// The transform of lines of one length. Eigen's time grows with the length's prime factors, so
+/// where one is large it becomes a convolution with a chirp, padded to a power of two (Bluestein).
+class LineTransform {
+ public:
+  explicit LineTransform(Index length) : length_(length) {
+    constexpr Index largest_quick_factor = 31;
+    Index rest = length;
+    for (Index factor = 2; factor <= largest_quick_factor; ++factor) {
+      while (rest % factor == 0) rest /= factor;
+    }
+    if (rest == 1) return;
+    Field kernel(std::bit_ceil(static_cast<std::size_t>(2 * length)));
+    for (Index i = 0; i < length; ++i) {
+      chirp_.push_back(std::polar(1.0, -std::numbers::pi * share(i * i % (2 * length), length)));
+      kernel[i] = kernel[(kernel.size() - i) % kernel.size()] = std::conj(chirp_[i]);
+    }
+    fft_.fwd(kernel_spectrum_, kernel);
+  }
 
-/// Transforms each row, and writes it as a column.
+  Field operator()(const std::complex<double>* line) {
+    Field result(length_);
+    if (chirp_.empty()) {
+      fft_.fwd(result.data(), line, length_);
+      return result;
+    }
+    Field padded(kernel_spectrum_.size());
+    Field spectrum;
+    for (Index i = 0; i < length_; ++i) padded[i] = line[i] * chirp_[i];
+    fft_.fwd(spectrum, padded);
+    for (std::size_t i = 0; i < spectrum.size(); ++i) spectrum[i] *= kernel_spectrum_[i];
+    fft_.inv(padded, spectrum);
+    for (Index i = 0; i < length_; ++i) result[i] = padded[i] * chirp_[i];
+    return result;
+  }
+
+ private:
+  Index length_;
+  Eigen::FFT<double> fft_;
+  Field chirp_;
+  Field kernel_spectrum_;
+};
+
+/// Transforms each row, and writes it as a column with the frequency zero in its middle.
 Field transform_and_turn(const Field& field, Index rows, Index columns) {
   if (columns == 1) return field;
-  Eigen::FFT<double> fft;
+  LineTransform transform(columns);
   Field turned(field.size());
-  Field line(columns);
   for (Index row = 0; row < rows; ++row) {
-    fft.fwd(line.data(), &field[row * columns], columns);
-    for (Index column = 0; column < columns; ++column) turned[column * rows + row] = line[column];
+    const Field line = transform(&field[row * columns]);
+    for (Index k = 0; k < columns; ++k) turned[(k + columns / 2) % columns * rows + row] = line[k];
   }
   return turned;
 }
 
-}  // namespace
-
-std::vector<double> power_spectrum(Field field, Index rows, Index columns) {
-  const auto mean = std::reduce(field.begin(), field.end()) / static_cast<double>(field.size());
-  for (auto& value : field) value -= mean;
+Field centred_transform(const Field& field, Index rows, Index columns) {
   const Index turned_rows = columns;
   const Index turned_columns = rows;
-  field = transform_and_turn(transform_and_turn(field, rows, columns), turned_rows, turned_columns);
+  return transform_and_turn(transform_and_turn(field, rows, columns), turned_rows, turned_columns);
+}
 
-  double total = 0;
-  for (const auto& value : field) total += std::norm(value);
+}  // namespace
+
+std::vector<double> fourier_power(Field field, Index rows, Index columns) {
+  std::ranges::replace_if(field, is_masked, 0.0);
   std::vector<double> power(field.size());
-  for (Index i = 0; i < rows * columns && total > 0; ++i) {
-    const Index row = (i / columns + rows / 2) % rows;
-    const Index column = (i % columns + columns / 2) % columns;
-    power[row * columns + column] = std::norm(field[i]) / total;
+  std::ranges::transform(centred_transform(field, rows, columns), power.begin(),
+                         [](std::complex<double> value) { return std::norm(value); });
+  return power;
+}
+
+std::vector<double> power_spectrum(Field field, Index rows, Index columns) {
+  // Measured from one of its values, a uniform field leaves no rounding errors to pass for a
+  // signal.
+  const auto first = std::ranges::find_if_not(field, is_masked);
+  const std::complex<double> origin = first == field.end() ? 0 : *first;
+  std::complex<double> sum;
+  double count = 0;
+  for (auto& value : field) {
+    if (is_masked(value)) continue;
+    sum += value -= origin;
+    ++count;
+  }
+  for (auto& value : field) value -= sum / count;
+
+  std::vector<double> power = fourier_power(std::move(field), rows, columns);
+  if (const double total = std::reduce(power.begin(), power.end()); total > 0) {
+    for (double& value : power) value /= total;
   }
   return power;
 }
 
-Array power_array(std::string name, Field field, Index rows, Index columns) {
+Array power_array(std::string name, const std::vector<double>& power, Index rows, Index columns) {
   const auto frequencies = [](const char* axis, Index size) {
     std::vector<std::string> labels(size);
     for (Index i = 0; i < size; ++i) labels[i] = std::to_string(i - size / 2);
     return Dimension::labelled(axis, std::move(labels));
   };
-  const std::vector<double> power = power_spectrum(std::move(field), rows, columns);
   return {std::move(name),
           {frequencies("k_row", rows), frequencies("k_column", columns)},
           std::vector<float>(power.begin(), power.end()),
           "share of the power"};
+}
+
+std::vector<double> autocorrelation(const std::vector<double>& power, Index rows, Index columns) {
+  Field uncentred(power.size());
+  for (Index i = 0; i < rows * columns; ++i) {
+    uncentred[i] =
+        power[(i / columns + rows / 2) % rows * columns + (i % columns + columns / 2) % columns];
+  }
+  std::vector<double> correlation(power.size());
+  std::ranges::transform(centred_transform(uncentred, rows, columns), correlation.begin(),
+                         [](std::complex<double> value) { return value.real(); });
+  return correlation;
 }
 
 }  // namespace cortimap
