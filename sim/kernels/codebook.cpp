@@ -3,25 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/core/parallel.hpp"
-#include "sim/kernels/denormals.hpp"
+#include "sim/kernels/in_runs.hpp"
 
 namespace cortimap {
 namespace {
-
-/// Work on fewer weights than this is over before another thread could help.
-constexpr Index weights_per_task = 1 << 18;
-
-/// Calls `work(first, count)` on runs of items, on all threads where that pays.
-template <class Work>
-void in_runs(Index items, Index weights_per_item, const Work& work) {
-  if (items * weights_per_item < 2 * weights_per_task) return work(0, items);
-  const Index run = divide_up(weights_per_task, weights_per_item);
-  parallel_for(divide_up(items, run), [&](Index task) {
-    const FlushDenormals flush;
-    work(task * run, std::min(run, items - task * run));
-  });
-}
 
 bool is_absent(std::span<const float> stimulus) {
   return std::ranges::all_of(stimulus, [](float x) { return std::isnan(x); });
@@ -35,11 +20,29 @@ Codebook::Codebook(const Lattice& lattice, const OnlineRule& rule, const Matrix&
       contest_(lattice, rule.contest, silenced),
       cooperation_(contest_, rule.neighbourhood, rule.leak),
       weights_(contest_.tiling(), weights, std::move(periods)),
-      scores_(contest_.tiling().slots()) {}
+      scores_(contest_.tiling().slots()) {
+  plant_boxes();
+}
+
+void Codebook::plant_boxes() {
+  constexpr Index most_features = 8;
+  constexpr Index fewest_tiles = 100;
+  const ContestRule& contest = rule_.contest;
+  const bool nearest_wins = rule_.metric == Metric::euclidean && contest.winners == 1 &&
+                            !contest.conscience && !contest.share_ties &&
+                            contest.lateral_inhibition == 0;
+  const bool units_approach = rule_.adaptation == Adaptation::toward &&
+                              rule_.neighbourhood.shape != Neighbourhood::Shape::mexican_hat;
+  if (nearest_wins && units_approach && weights_.features() <= most_features &&
+      contest_.tiling().tiles() >= fewest_tiles) {
+    boxes_.emplace(contest_, weights_);
+  }
+}
 
 void Codebook::restore(const Matrix& weights, const std::vector<std::int64_t>& wins) {
   weights_ = TiledWeights(contest_.tiling(), weights, weights_.periods());
   contest_.set_wins(wins);
+  plant_boxes();
 }
 
 void Codebook::score(std::span<const float> stimulus, std::span<float> scores) const {
@@ -65,8 +68,13 @@ Winners Codebook::learn(const Block& block) {
     const std::span<const float> stimulus = block.stimuli.row(t);
     if (is_absent(stimulus)) continue;
     const std::span<Index> best = std::span(winners.units).subspan(t * count, count);
-    score(stimulus, scores_);
-    contest_.compete(scores_, best);
+    if (boxes_) {
+      best[0] = boxes_->nearest_and_tighten(contest_, weights_, stimulus);
+      contest_.count_win(best[0]);
+    } else {
+      score(stimulus, scores_);
+      contest_.compete(scores_, best);
+    }
     if (rule_.contest.share_ties) {
       cooperation_.spread(contest_, tied_with(best.front(), contest_.by_unit(scores_)),
                           block.rates[t], block.widths[t]);
@@ -74,6 +82,7 @@ Winners Codebook::learn(const Block& block) {
       cooperation_.spread(contest_, best, block.rates[t], block.widths[t]);
     }
     adapt(stimulus);
+    if (boxes_) boxes_->follow(cooperation_, weights_, stimulus);
   }
   return winners;
 }
@@ -81,12 +90,20 @@ Winners Codebook::learn(const Block& block) {
 Winners Codebook::match(const Matrix& stimuli, Index count) const {
   const FlushDenormals flush;
   Winners winners{count, std::vector<Index>(stimuli.rows * count, no_winner)};
-  in_runs(stimuli.rows, std::ssize(scores_) * weights_.features(), [&](Index first, Index size) {
-    AlignedFloats scores(scores_.size());
+  const BoxTree* boxes = boxes_ && count <= 2 ? &*boxes_ : nullptr;
+  constexpr Index slots_in_a_search = 1000;
+  const Index slots = boxes != nullptr ? slots_in_a_search : std::ssize(scores_);
+  in_runs(stimuli.rows, slots * weights_.features(), [&](Index first, Index size) {
+    AlignedFloats scores(boxes != nullptr ? 0 : slots);
     for (Index i = first; i < first + size; ++i) {
       if (is_absent(stimuli.row(i))) continue;
-      score(stimuli.row(i), scores);
-      contest_.rank(scores, std::span(winners.units).subspan(i * count, count));
+      const std::span<Index> best = std::span(winners.units).subspan(i * count, count);
+      if (boxes != nullptr) {
+        for (Index& unit : best) unit = boxes->nearest(contest_, weights_, stimuli.row(i), best[0]);
+      } else {
+        score(stimuli.row(i), scores);
+        contest_.rank(scores, best);
+      }
     }
   });
   return winners;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "sim/kernels/block.hpp"
+#include "sim/kernels/box_tree.hpp"
 #include "sim/kernels/cooperation.hpp"
 #include "sim/kernels/tiled_weights.hpp"
 
@@ -52,12 +54,14 @@ class Codebook {
  private:
   void score(std::span<const float> stimulus, std::span<float> scores) const;
   void adapt(std::span<const float> stimulus);
+  void plant_boxes();
 
   OnlineRule rule_;
   Contest contest_;
   Cooperation cooperation_;
   TiledWeights weights_;
   AlignedFloats scores_;
+  std::optional<BoxTree> boxes_;  ///< where they apply and pay
 };
 
 }  // namespace cortimap

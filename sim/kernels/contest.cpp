@@ -115,10 +115,13 @@ void Contest::compete(std::span<float> scores, std::span<Index> winners) {
   } else {
     pick(scores, rule_.conscience ? handicaps_.data() : nullptr, winners);
   }
-  for (const Index winner : winners) {
-    if (winner == no_winner) continue;
-    handicaps_[tiling_.slot_of(winner)] = static_cast<float>(1 + ++wins_[winner]);
-  }
+  for (const Index winner : winners) count_win(winner);
+}
+
+void Contest::count_win(Index winner) {
+  if (winner == no_winner) return;
+  ++wins_[winner];
+  if (rule_.conscience) handicaps_[tiling_.slot_of(winner)] = static_cast<float>(1 + wins_[winner]);
 }
 
 }  // namespace cortimap

@@ -39,6 +39,9 @@ class Contest {
   /// The same under the rule, counting the wins.
   void compete(std::span<float> scores, std::span<Index> winners);
 
+  /// For a winner that was found in another way.
+  void count_win(Index winner);
+
   /// The scores in the order of the units, infinite for those that take no part.
   std::vector<double> by_unit(std::span<const float> scores) const;
 

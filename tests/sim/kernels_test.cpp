@@ -158,6 +158,40 @@ void check_codebook(RandomStream& random) {
   REQUIRE(codebook.wins() == wins);
 }
 
+/// Lattices of 2,000 units and more, which are searched through boxes. The run is long enough for
+/// those to grow slack and be tightened; whole numbers make exact ties.
+void check_boxes(RandomStream& random) {
+  Lattice::Parameters lattice = random_lattice(random, 1 + random.below(3));
+  for (Index& size : lattice.shape) size += std::array{2000, 46, 12}.at(lattice.shape.size() - 1);
+  const Index units = reference::unit_count(lattice);
+  const Index features = 1 + random.below(5);
+  const std::vector<Index> silenced = random_lesion(random, units);
+  std::vector<float> periods(features);
+  for (float& period : periods) period = random.chance(0.4) ? 1.5F : 0;
+  Matrix start = random_matrix(random, units, features, -1);
+  for (float& weight : start.values) weight = std::round(4 * weight) / 4;
+  Codebook codebook(Lattice(lattice), {.leak = random.chance(0.1) ? 0.05 : 0}, start, periods,
+                    silenced);
+
+  for (Step step = 0; step < 400; ++step) {
+    const float sigma = 30.0F / static_cast<float>(1 + step);
+    Block block{step,
+                random_matrix(random, 1, features, -1),
+                {step < 5 ? 0 : 0.6F},
+                {{sigma, sigma, sigma}}};
+    for (float& value : block.stimuli.row(0).subspan(1))
+      value = random.chance(0.1) ? missing : value;
+    std::vector<double> scores = codebook.scores(block.stimuli.row(0));
+    std::vector<Index> best_two;
+    for (int rank = 0; rank < 2; ++rank) {
+      best_two.push_back(std::ranges::min_element(scores) - scores.begin());
+      scores[best_two.back()] = INFINITY;
+    }
+    REQUIRE(codebook.match(block.stimuli, 2).units == best_two);
+    REQUIRE(codebook.learn(block).of(0) == best_two.front());
+  }
+}
+
 HebbianRule random_hebbian_rule(RandomStream& random, Index units, Index active, Index inputs) {
   HebbianRule rule{.contest = random_contest(random, active),
                    .neighbourhood = {static_cast<Neighbourhood::Shape>(random.below(3)), 3},
@@ -254,6 +288,8 @@ void check_blur(RandomStream& random) {
 }  // namespace
 
 TEST_CASE("a codebook learns as the plain rule does") { on_every_target(600, check_codebook); }
+
+TEST_CASE("boxes give exactly the winners of a full scan") { on_every_target(30, check_boxes); }
 
 TEST_CASE("a Hebbian sheet learns as the plain rule does") {
   on_every_target(150, check_hebbian_sheet);

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/kernels/cooperation.hpp"
+#include "sim/kernels/tiled_weights.hpp"
+
+namespace cortimap {
+
+/// Finds the nearest unit of a large map with few features without scanning it. Each tile has a box
+/// that holds its weights, each tile of boxes has a box in turn, and a search enters only those
+/// that are no further off than its best unit so far. So it gives exactly the winner of a full
+/// scan.
+class BoxTree {
+ public:
+  /// The boxes around the tiles of the level below, themselves laid out in tiles.
+  struct Level {
+    Tiling tiling;
+    AlignedFloats low;  ///< tile x feature x lane
+    AlignedFloats high;
+    AlignedFloats pulls;  ///< for each slot: the strongest in the box, while it waits to grow
+    std::vector<int> is_pulled;  ///< for each tile
+    std::vector<Index> pulled_tiles;
+  };
+
+  BoxTree(const Contest& contest, const TiledWeights& weights);
+
+  /// The nearest unit other than `excluded`; no_winner if every distance is infinite.
+  Index nearest(const Contest& contest, const TiledWeights& weights,
+                std::span<const float> stimulus, Index excluded = no_winner) const;
+  /// The same, and it shrinks the boxes that it enters to fit what they hold now.
+  Index nearest_and_tighten(const Contest& contest, const TiledWeights& weights,
+                            std::span<const float> stimulus);
+
+  /// Widens the boxes by as much as units can have moved toward the stimulus under these pulls,
+  /// which lie between 0 and 1. That is far cheaper than measuring the boxes again.
+  void follow(const Cooperation& cooperation, const TiledWeights& weights,
+              std::span<const float> stimulus);
+
+ private:
+  std::vector<Level> levels_;  ///< from the tiles up to one tile of boxes
+};
+
+}  // namespace cortimap
