@@ -5,6 +5,7 @@
 #include "experiment/branch.hpp"
 #include "experiment/claims/reproduce.hpp"
 #include "experiment/config.hpp"
+#include "experiment/present.hpp"
 #include "experiment/report.hpp"
 #include "experiment/sweep/sweep.hpp"
 #include "experiment/sweep/sweep_figures.hpp"
@@ -75,6 +76,24 @@ int resume_run(const Arguments& arguments) {
   return train(arguments, [&](const RunControl& control) {
     return resume(arguments.operands.front(), control);
   });
+}
+
+int present_stimulus(const Arguments& arguments) {
+  const PresentRequest request{
+      .log = arguments.operands[0],
+      .stimulus = arguments.operands[1],
+      .assignments = arguments.all("set"),
+      .step = arguments.number<Step>("step", Range::at_least(0)),
+      .seed = arguments.number<Seed>("seed", Range::at_least(0)).value_or(1),
+      .output = arguments.text("output").value_or(fresh_output("response", ".h5")),
+      .replace = arguments.has("force")};
+  const RunSummary summary = present(request);
+  print(arguments.has("json") ? to_json(summary) : to_text(summary));
+  Progress progress(arguments.has("quiet"));
+  if (picture_for(request.output) != request.output)
+    progress.note("activities  " + request.output.string());
+  progress.note("picture     " + picture_for(request.output).string());
+  return 0;
 }
 
 BatchControl batch_control(Progress& progress) {
@@ -210,6 +229,25 @@ std::vector<Command> running_commands() {
         option::force},
        {"cortimap reproduce lines homunculus", "cortimap reproduce --quick --seed 1000"},
        reproduce_claims},
+      {"present",
+       "RUN.h5 STIMULUS [options]",
+       2,
+       2,
+       "Show a trained model a blob, grating, disc, noise, image or array, with learning frozen",
+       {{"output,o", "FILE",
+         "a .h5 of the activities, with a .png beside it; or only a .png, .svg or .pdf"},
+        {"set", "KEY=VALUE",
+         "a key of the pattern, under stimulus, or of the model; may be repeated", true},
+        {"step", "N", "the stored state, if not the last"},
+        {"seed", "N", "for what the pattern leaves to chance"},
+        option::threads,
+        option::device,
+        option::json,
+        option::quiet,
+        option::force},
+       {"cortimap present runs/gcal-1.h5 grating --set stimulus.orientation_degrees=45",
+        "cortimap present runs/gcal-1.h5 photo.png -o response.pdf"},
+       present_stimulus},
   };
 }
 

@@ -2,20 +2,11 @@
 
 #include <algorithm>
 
-#include <fmt/ranges.h>
-
+#include "experiment/state_layout.hpp"
 #include "sim/config/toml.hpp"
 
 namespace cortimap {
 namespace {
-
-Step stored_step(const RunLog& log, std::optional<Step> wanted) {
-  const std::vector<Step> kept = log.steps_of("state/step");
-  const Step step = wanted.value_or(kept.back());
-  if (std::ranges::binary_search(kept, step)) return step;
-  throw Error("{}: keeps no state at step {}, only at {}; record.steps adds chosen ones",
-              log.path().string(), step, fmt::join(kept, ", "));
-}
 
 /// A share of a longer run is a later step, which would undo a lesion that has been made already.
 void pin_begun_phases(Value& config, const Experiment& parent, Step step) {
@@ -42,11 +33,26 @@ Value config_of(const RunLog& log) {
   return parse_toml(log.header().config, {fmt::format("the config in {}", log.path().string())});
 }
 
+std::unique_ptr<Model> stored_model(const RunLog& log, Step step, const Value& changes) {
+  const Experiment whole(config_of(log));
+  Value config = whole.timeline().config_at(config_of(log),
+                                            std::max(whole.timeline().steps().begin, step - 1));
+  for (const char* history : {"phase", "parent"}) config.erase(history);
+  config.merge(changes);
+  Context context = whole.new_context();
+  std::unique_ptr<Model> model = Experiment(config).build_model(0, context);
+  const Arrays layout = layout_of(model->state());
+  const Arrays state = log.snapshot(step).state;
+  require_fit(layout, state, log.path());
+  model->restore(state);
+  return model;
+}
+
 BranchPoint::BranchPoint(const Path& log, std::optional<Step> step)
     : BranchPoint(RunLog(log), step) {}
 
 BranchPoint::BranchPoint(const RunLog& log, std::optional<Step> step)
-    : log_(canonical(log.path())), step_(stored_step(log, step)), parent_(config_of(log)) {}
+    : log_(canonical(log.path())), step_(log.state_step(step)), parent_(config_of(log)) {}
 
 Value BranchPoint::branch(Value config) const {
   config.erase("parent");

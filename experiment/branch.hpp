@@ -10,6 +10,10 @@ namespace cortimap {
 /// The config that a log's run was made from.
 Value config_of(const RunLog& log);
 
+/// The model of a log, in a state that the log keeps, and with `changes` merged into the config
+/// that was in force there.
+std::unique_ptr<Model> stored_model(const RunLog& log, Step step, const Value& changes = {});
+
 /// A stored state that further runs go on from.
 class BranchPoint {
  public:

@@ -9,13 +9,6 @@
 namespace cortimap {
 namespace {
 
-Settings read_settings(const Schema& schema) {
-  Settings settings;
-  settings.declare(schema);
-  schema.reject_unknown_keys();
-  return settings;
-}
-
 /// Gives a ParameterError the place where its key was written.
 template <class Work>
 auto locating_errors(const Value& config, const Work& work) {
@@ -69,7 +62,8 @@ Experiment::Experiment(Value config, std::shared_ptr<InputFiles> files)
     throw ConfigError(config_.where, "needs 'model' or 'base'; the models are {}",
                       join(names_of(model_kinds()), ", "));
   }
-  settings_ = read_settings(schema);
+  settings_.declare(schema);
+  schema.reject_unknown_keys();
   declarations_ = schema.declarations();
   const auto steps = std::ranges::find(declarations_, Key{"steps"}, &Declaration::key);
   if (steps == declarations_.end()) throw InternalError("a model must declare its steps");
@@ -77,8 +71,14 @@ Experiment::Experiment(Value config, std::shared_ptr<InputFiles> files)
     return Timeline(settings_.phases, settings_.parent, *steps->value.value_or(Value{}).as<Step>());
   });
 
-  for (const PhaseMark& phase : timeline_.marks()) {
-    const std::vector<Declaration> in_force = parameters_at(phase.steps.begin);
+  // Phases act on the config as a log stores it, so that a rerun from the log is the same run.
+  for (const Declaration& declared : declarations_) {
+    if (declared.value)
+      config_.set(declared.key, {declared.value->data, config_.locate(declared.key)});
+  }
+  for (const Phase& phase : settings_.phases) {
+    const std::vector<Declaration> in_force =
+        parameters_of(Schema(timeline_.config_in(config_, phase)));
     for (Declaration& declared : declarations_) {
       if (declared.key == Key{"phase", phase.name, "set"} && declared.value)
         resolve_paths(*declared.value, {}, in_force);
@@ -91,15 +91,30 @@ Schema Experiment::schema_at(Step step) const {
                 [this, step](const Key& key) { return timeline_.span(key, step); });
 }
 
-std::vector<Declaration> Experiment::parameters_at(Step step) const {
-  const Schema schema = schema_at(step);
-  read_settings(schema);
+Settings Experiment::read_later(const Schema& schema) const {
+  Settings settings;
+  settings.declare(schema);
+  // A phase may choose another kind of stimulus, and leave the keys of the first unused.
+  const Schema either = schema.apart();
+  for (const auto* declared : {&schema.declarations(), &declarations_}) {
+    for (const Declaration& declaration : *declared) either.note({declaration.key});
+  }
+  either.reject_unknown_keys();
+  return settings;
+}
+
+std::vector<Declaration> Experiment::parameters_of(const Schema& schema) const {
+  read_later(schema);
   return schema.declarations();
+}
+
+std::vector<Declaration> Experiment::parameters_at(Step step) const {
+  return parameters_of(schema_at(step));
 }
 
 std::unique_ptr<Model> Experiment::build_model(Step step, Context& context) const {
   const Schema schema = schema_at(step);
-  return locating_errors(schema.config(), [&] { return read_settings(schema).build(context); });
+  return locating_errors(schema.config(), [&] { return read_later(schema).build(context); });
 }
 
 }  // namespace cortimap

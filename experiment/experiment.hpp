@@ -45,6 +45,8 @@ class Experiment {
  private:
   /// The config in force at a step, not yet read.
   Schema schema_at(Step step) const;
+  Settings read_later(const Schema& schema) const;
+  std::vector<Declaration> parameters_of(const Schema& schema) const;
 
   Value config_;
   std::shared_ptr<InputFiles> files_;

@@ -12,6 +12,7 @@
 namespace cortimap {
 namespace {
 
+constexpr Index largest_checked_state = 2'000'000;  // values
 constexpr double slice_seconds = 0.05;
 constexpr double seconds_before_going_live = 0.25;
 
@@ -50,7 +51,7 @@ class Recorder {
 
   /// Copies the old log's snapshots up to its checkpoint, and goes to that step.
   void take_over(const RunLog& old, const Checkpoint& checkpoint) {
-    const auto after = std::ranges::upper_bound(snapshot_steps_, checkpoint.step);
+    const auto after = std::ranges::upper_bound(snapshot_steps_, checkpoint.step());
     const std::vector<Step> needed(snapshot_steps_.begin(), after);
     // A log that was copied before its checkpoint was written lacks some, and starts again.
     if (needed.empty() || !std::ranges::includes(old.steps(), needed)) return;
@@ -60,7 +61,7 @@ class Recorder {
       if (step == plan().baseline_step(experiment_->timeline())) baseline = snapshot.maps;
       record(std::move(snapshot));
     }
-    simulation_.restore(checkpoint.step, checkpoint.state, std::move(baseline));
+    simulation_.restore(checkpoint, std::move(baseline));
   }
 
   RunSummary finish() {
@@ -73,7 +74,7 @@ class Recorder {
       throw;
     }
     writing([&] { writer_.close(); });
-    if (is_complete()) remove_checkpoint(path_);
+    if (is_complete()) Checkpoint::remove(path_);
     const double load = experiment_->new_context().files->seconds();
     return {path_,
             header_.model,
@@ -99,9 +100,8 @@ class Recorder {
 
   void record(Snapshot snapshot) {
     if (recorded_ == 0) {
-      Index size = 0;
-      for (const Array& array : snapshot.state) size += element_count(array.dimensions);
-      state_steps_ = plan().state_steps(experiment_->timeline(), size);
+      for (const Array& array : snapshot.state) state_size_ += element_count(array.dimensions);
+      state_steps_ = plan().state_steps(experiment_->timeline(), state_size_);
     }
     if (!std::ranges::binary_search(state_steps_, snapshot.step)) snapshot.state.clear();
     last_measures_ = snapshot.measures;
@@ -117,7 +117,9 @@ class Recorder {
       advance_a_slice(target);
     }
     const Stopwatch stopwatch;
-    Snapshot snapshot = simulation_.observe();
+    // A state that is not kept is still checked for divergence, unless it is large.
+    const bool is_kept = recorded_ == 0 || std::ranges::binary_search(state_steps_, target);
+    Snapshot snapshot = simulation_.observe(is_kept || state_size_ < largest_checked_state);
     record_seconds_ += stopwatch.seconds();
     record(std::move(snapshot));
     return true;
@@ -145,7 +147,7 @@ class Recorder {
     if (stops || since_checkpoint_.seconds() >= plan().checkpoint_seconds) {
       writing([&] {
         writer_.sync();
-        write_checkpoint(path_, {header_.config, step, simulation_.model().exact_state()});
+        Checkpoint::write(path_, header_.config, step, simulation_.model().exact_state());
       });
       since_checkpoint_ = {};
     }
@@ -162,6 +164,7 @@ class Recorder {
   LogWriter writer_;
   std::vector<Step> snapshot_steps_;
   std::vector<Step> state_steps_;
+  Index state_size_ = 0;
   std::size_t recorded_ = 0;
   std::vector<Measure> last_measures_;
   Step slice_ = 1;
@@ -188,7 +191,7 @@ RunSummary run(const Experiment& experiment, const Path& log, bool replace,
   }
   const OutputLock lock(log);
   require_free(log, replace);
-  remove_checkpoint(log);
+  Checkpoint::remove(log);
   return recorder.finish();
 }
 
@@ -199,8 +202,8 @@ RunSummary resume(const Path& log, const RunControl& control, std::shared_ptr<In
   require_unchanged(old->header().input_files, log);
   const Experiment experiment(config_of(*old), std::move(files));
   Recorder recorder(experiment, log, control);
-  if (const std::optional<Checkpoint> checkpoint = read_checkpoint(log)) {
-    if (checkpoint->config != old->header().config) {
+  if (const std::optional<Checkpoint> checkpoint = Checkpoint::find(log)) {
+    if (checkpoint->config() != old->header().config) {
       throw Error(
           "{}: its checkpoint is from a run with another config; remove that to start again",
           log.string());
@@ -221,7 +224,8 @@ Path fresh_output(const std::string& name, std::string_view suffix) {
   for (int number = 1;; ++number) {
     const Path stem = Path("runs") / fmt::format("{}-{}", name, number);
     Path path = with_suffix(stem, suffix);
-    if (!exists(path) && !exists(with_suffix(path, ".lock")) && !exists(with_suffix(stem, ".html")))
+    if (!exists(path) && !exists(with_suffix(path, ".lock")) &&
+        !exists(with_suffix(stem, ".html")) && !exists(with_suffix(stem, ".png")))
       return path;
   }
 }

@@ -3,31 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "experiment/state_layout.hpp"
 #include "sim/storage/run_log.hpp"
 
 namespace cortimap {
 namespace {
-
-std::string layout_of(const Array& array) {
-  std::vector<std::string> sizes;
-  for (const Dimension& dimension : array.dimensions)
-    sizes.push_back(fmt::format("{} {}", dimension.name, dimension.size));
-  return fmt::format("'{}' ({})", array.name, join(sizes, ", "));
-}
-
-/// Empty if the arrays could stand in for the expected ones.
-std::string difference(const Arrays& expected, const Arrays& arrays) {
-  for (const Array& wanted : expected) {
-    const Array* found = find_array(arrays, wanted.name);
-    if (found == nullptr) return fmt::format("{} is missing", layout_of(wanted));
-    if (layout_of(*found) != layout_of(wanted) || found->values.index() != wanted.values.index()) {
-      return fmt::format("{} does not fit {}", layout_of(*found), layout_of(wanted));
-    }
-    if (found->dimensions != wanted.dimensions)
-      return fmt::format("the features of '{}' have other names", wanted.name);
-  }
-  return arrays.size() == expected.size() ? "" : "there are further arrays";
-}
 
 bool is_finite(const Array& array) {
   const auto* weights = std::get_if<std::vector<float>>(&array.values);
@@ -51,12 +31,13 @@ Simulation::Simulation(const Experiment& experiment)
 
 void Simulation::check_phases() {
   if (boundaries_.empty()) return;
-  const Arrays state = model_->state();
+  const Arrays state = layout_of(model_->state());
   const Snapshot first = model_->observe({step_});
   for (const Step boundary : boundaries_) {
-    const std::unique_ptr<Model> later = experiment_->build_model(boundary, context_);
-    const Snapshot snapshot = later->observe({boundary});
-    std::string problem = difference(state, later->state()) + difference(first.maps, snapshot.maps);
+    build_model(boundary);
+    const Snapshot snapshot = model_->observe({boundary});
+    std::string problem =
+        difference(state, model_->state()) + difference(first.maps, snapshot.maps);
     if (problem.empty() && names_of(snapshot.measures) != names_of(first.measures))
       problem = "the measures differ";
     if (!problem.empty()) {
@@ -64,33 +45,35 @@ void Simulation::check_phases() {
                   problem);
     }
   }
+  build_model(step_);
 }
 
 void Simulation::take_parent_state() {
   const Path& path = experiment_->timeline().parent().log;
+  const Arrays layout = layout_of(model_->state());
   const auto state = context_.load<Arrays>(path, std::to_string(step_), [&] {
     Arrays stored = RunLog(path).snapshot(step_).state;
     if (stored.empty()) throw Error("{}: keeps no state at step {}", path.string(), step_);
     return stored;
   });
-  if (const std::string problem = difference(model_->state(), *state); !problem.empty()) {
-    throw Error("{}: its state does not suit this config: {}", path.string(), problem);
-  }
+  require_fit(layout, *state, path);
   model_->restore(*state);
 }
 
-void Simulation::switch_model(Step step, const Arrays& state) {
+void Simulation::build_model(Step step) {
   model_.reset();  // two large models at once might not fit
   model_ = experiment_->build_model(step, context_);
-  model_->restore(state);
   model_step_ = step;
 }
 
 void Simulation::advance_to(Step step) {
   while (step_ < step) {
     // The switch waits until now, so that the snapshot at a boundary shows the phase that ended.
-    if (model_step_ < step_ && std::ranges::binary_search(boundaries_, step_))
-      switch_model(step_, model_->state());
+    if (model_step_ < step_ && std::ranges::binary_search(boundaries_, step_)) {
+      const Arrays state = model_->state();
+      build_model(step_);
+      model_->restore(state);
+    }
     const auto next = std::ranges::upper_bound(boundaries_, step_);
     const Step end = next == boundaries_.end() ? step : std::min(step, *next);
     model_->advance({step_, end});
@@ -98,8 +81,8 @@ void Simulation::advance_to(Step step) {
   }
 }
 
-Snapshot Simulation::observe() {
-  Arrays state = model_->state();
+Snapshot Simulation::observe(bool needs_state) {
+  Arrays state = needs_state ? model_->state() : Arrays{};
   if (!std::ranges::all_of(state, is_finite)) {
     throw RunError(
         "the weights had diverged by step {}; lower the learning rate, or use a neighbourhood "
@@ -115,12 +98,13 @@ Snapshot Simulation::observe() {
   return snapshot;
 }
 
-void Simulation::restore(Step step, const Arrays& exact_state, std::optional<Arrays> baseline) {
-  if (const std::string problem = difference(model_->exact_state(), exact_state);
-      !problem.empty()) {
-    throw Error("the checkpoint does not suit its log: {}", problem);
-  }
-  switch_model(std::max(step_, step - 1), exact_state);
+void Simulation::restore(const Checkpoint& checkpoint, std::optional<Arrays> baseline) {
+  const Step step = checkpoint.step();
+  if (step - 1 > model_step_) build_model(step - 1);
+  const Arrays layout = layout_of(model_->exact_state());
+  const Arrays state = checkpoint.state();
+  require_fit(layout, state, checkpoint.path());
+  model_->restore(state);
   step_ = step;
   baseline_ = std::move(baseline);
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "experiment/experiment.hpp"
+#include "sim/storage/checkpoint.hpp"
 
 namespace cortimap {
 
@@ -21,17 +22,17 @@ class Simulation {
 
   void advance_to(Step step);
 
-  /// With the state. Throws a RunError if the weights have diverged.
+  /// If it takes the state, it throws a RunError where the weights have diverged.
   /// Call it at the experiment's baseline step, among others, for later measures of change.
-  Snapshot observe();
+  Snapshot observe(bool needs_state = true);
 
   /// Goes to a checkpoint's step. `baseline` is the maps of the baseline step, if that is past.
-  void restore(Step step, const Arrays& exact_state, std::optional<Arrays> baseline);
+  void restore(const Checkpoint& checkpoint, std::optional<Arrays> baseline);
 
  private:
   void check_phases();
   void take_parent_state();
-  void switch_model(Step step, const Arrays& state);
+  void build_model(Step step);
 
   const Experiment* experiment_;
   Context context_;

@@ -117,6 +117,13 @@ Value Timeline::config_at(Value config, Step step) const {
   return config;
 }
 
+Value Timeline::config_in(Value config, const Phase& phase) const {
+  config = config_at(std::move(config), phase.first_step(end_));
+  apply_settings(config, phase.set);
+  replace_schedules(config, phase.set, {});
+  return config;
+}
+
 const Timeline::Change* Timeline::setter(const Key& key, Step step) const {
   const Change* latest = nullptr;
   for (const Change& change : changes_) {

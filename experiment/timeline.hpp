@@ -46,6 +46,8 @@ class Timeline {
 
   /// The config with the phases that are in force at this step applied, the latest last.
   Value config_at(Value config, Step step) const;
+  /// The config as this phase leaves it, even if the phase has no steps.
+  Value config_in(Value config, const Phase& phase) const;
   /// A schedule runs from the phase that sets it to the next that sets that key, or to the end.
   StepRange span(const Key& schedule, Step step) const;
 

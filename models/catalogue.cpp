@@ -9,6 +9,7 @@ const std::vector<Kind<Model>>& model_kinds() {
       som_model(),
       competitive_model(),
       goodhill_model(),
+      network_model(),
   };
   return kinds;
 }

@@ -146,6 +146,19 @@ class Competitive : public Model {
     return figures;
   }
 
+  const InputSpace& input_space() const override { return subject_->stimulus().space(); }
+
+  Response respond(std::span<const float> stimulus) const override {
+    Response response;
+    Matrix output = presenter_.felt(stimulus);
+    for (const auto& [name, units, input, clusters] : layers_) {
+      output = clusters.respond(output);
+      response.add(Lattice({.shape = {units[0].size, units[1].size}}),
+                   {name, units, output.values, "activity"}, name);
+    }
+    return response;
+  }
+
  private:
   struct Layer {
     std::string name;

@@ -157,6 +157,17 @@ class Goodhill : public Model {
          .array = "maps/stripe_spectrum"}};
   }
 
+  const InputSpace& input_space() const override { return stimulus_.space(); }
+
+  Response respond(std::span<const float> stimulus) const override {
+    Response response;
+    response.add(lattice_,
+                 {"cortex", lattice_.dimensions(),
+                  sheet_.activations(presenter_.felt(stimulus).row(0)), "activation"},
+                 "Cortex");
+    return response;
+  }
+
  private:
   struct Retina {
     Index rows;

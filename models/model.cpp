@@ -22,6 +22,12 @@ Figure on(const Lattice& lattice, Figure figure) {
   return figure;
 }
 
+void Response::add(const Lattice& lattice, Array map, std::string title) {
+  figures.push_back(
+      on(lattice, {.name = map.name, .title = std::move(title), .array = "maps/" + map.name}));
+  maps.push_back(std::move(map));
+}
+
 Array wins_array(std::string name, Dimensions dimensions, std::vector<std::int64_t> wins) {
   return {std::move(name), std::move(dimensions), std::move(wins), "stimuli won so far"};
 }

@@ -6,6 +6,7 @@
 #include "models/kind.hpp"
 #include "sim/core/array.hpp"
 #include "sim/lattice/lattice.hpp"
+#include "sim/stimuli/stimulus.hpp"
 
 namespace cortimap {
 
@@ -15,6 +16,15 @@ struct Occasion {
   bool is_last = false;  ///< before the last snapshot, costly measures may use a sample
   /// The maps as they were at `record.baseline`, for measures of change. Null up to that step.
   const Arrays* baseline = nullptr;
+};
+
+/// What one stimulus does to a model, with a figure for each of the maps.
+struct Response {
+  Arrays maps;
+  std::vector<Figure> figures;
+
+  /// Adds a map that is drawn as a sheet.
+  void add(const Lattice& lattice, Array map, std::string title);
 };
 
 /// A way of learning. Its parameters never change: a phase builds a new model and hands it the
@@ -39,6 +49,10 @@ class Model {
   /// Arrays that are fixed before training.
   virtual Arrays inputs() const { return {}; }
   virtual std::vector<Figure> figures() const = 0;
+
+  virtual const InputSpace& input_space() const = 0;
+  /// With no learning and no conscience. The stimulus is in the data's own units.
+  virtual Response respond(std::span<const float> stimulus) const = 0;
 };
 
 /// Every model declares the length of its run, with a default of its own.

@@ -70,7 +70,7 @@ class Som : public Model {
   }
 
   Arrays state() const override {
-    return state_with("weights", space().scaling.undone(codebook_.weights()));
+    return state_with("weights", input_space().scaling.undone(codebook_.weights()));
   }
 
   /// Undoing the scaling rounds, so a checkpoint holds the weights as they are.
@@ -78,9 +78,9 @@ class Som : public Model {
 
   void restore(const Arrays& state) override {
     const Array* exact = find_array(state, "scaled_weights");
-    Matrix weights(space().features.size,
+    Matrix weights(input_space().features.size,
                    (exact ? *exact : array_named(state, "weights")).as<float>());
-    if (exact == nullptr) weights = space().scaling.applied(std::move(weights));
+    if (exact == nullptr) weights = input_space().scaling.applied(std::move(weights));
     codebook_.restore(weights, array_named(state, "wins").as<std::int64_t>());
   }
 
@@ -92,27 +92,28 @@ class Som : public Model {
     std::vector<float> won_share(won.size());
     std::ranges::transform(won, won_share.begin(),
                            [&](Index count) { return 100 * share(count, winners.stimuli()); });
-    const std::string units = space().scaling.is_identity() ? space().units : "1";
+    const std::string units = input_space().scaling.is_identity() ? input_space().units : "1";
 
     Snapshot snapshot;
     subject_->observe({codebook_, weights, probes, winners, occasion}, snapshot);
-    snapshot.measures.insert(snapshot.measures.end(),
-                             {{"quantisation_error",
-                               quantisation_error(weights, probes.values, winners, space().periods),
-                               "mean distance from a stimulus to its winner", units},
-                              {"topographic_error", topographic_error(lattice_, winners),
-                               "share of stimuli whose two best units do not touch"},
-                              {"dead_units", static_cast<double>(std::ranges::count(won, 0)),
-                               "units that win no test stimulus"}});
+    snapshot.measures.insert(
+        snapshot.measures.end(),
+        {{"quantisation_error",
+          quantisation_error(weights, probes.values, winners, input_space().periods),
+          "mean distance from a stimulus to its winner", units},
+         {"topographic_error", topographic_error(lattice_, winners),
+          "share of stimuli whose two best units do not touch"},
+         {"dead_units", static_cast<double>(std::ranges::count(won, 0)),
+          "units that win no test stimulus"}});
     snapshot.maps.push_back({"u_matrix", lattice_.dimensions(),
-                             u_matrix(lattice_, weights, space().periods), "distance to neighbours",
-                             units});
+                             u_matrix(lattice_, weights, input_space().periods),
+                             "distance to neighbours", units});
     snapshot.maps.push_back(
         {"hits", lattice_.dimensions(), std::move(won_share), "stimuli won", "%"});
     if (step_by_step_) {
       presenter_.present({occasion.step, occasion.step + 1}, [&](Block& block) {
         pace_.set(block);
-        observe_next_step(codebook_, space(), block, snapshot);
+        observe_next_step(codebook_, input_space(), block, snapshot);
       });
     }
     return snapshot;
@@ -120,11 +121,15 @@ class Som : public Model {
 
   Arrays inputs() const override {
     Arrays arrays = subject_->inputs();
-    if (const Scaling& scaling = space().scaling; !scaling.is_identity()) {
-      arrays.push_back(
-          {"scale_offset", {space().features}, scaling.offsets, "subtracted from each feature"});
-      arrays.push_back(
-          {"scale_divisor", {space().features}, scaling.divisors, "then divides each feature"});
+    if (const Scaling& scaling = input_space().scaling; !scaling.is_identity()) {
+      arrays.push_back({"scale_offset",
+                        {input_space().features},
+                        scaling.offsets,
+                        "subtracted from each feature"});
+      arrays.push_back({"scale_divisor",
+                        {input_space().features},
+                        scaling.divisors,
+                        "then divides each feature"});
     }
     return arrays;
   }
@@ -152,20 +157,31 @@ class Som : public Model {
     return figures;
   }
 
- private:
-  const InputSpace& space() const { return subject_->stimulus().space(); }
+  const InputSpace& input_space() const override { return subject_->stimulus().space(); }
 
+  Response respond(std::span<const float> stimulus) const override {
+    const Matrix felt = presenter_.felt(stimulus);
+    const Winners winners = codebook_.match(felt, codebook_.rule().contest.winners);
+    Response response;
+    response.add(lattice_, fields_array("field", codebook_, felt.row(0)), "Before competition");
+    response.add(lattice_,
+                 {"winner", lattice_.dimensions(), codebook_.pulls(winners.units, {}), "activity"},
+                 "After it");
+    return response;
+  }
+
+ private:
   Codebook first_codebook(const Parameters& parameters, Context& context) const {
     check_rule(parameters.rule.contest, lattice_.units(), "learning");
-    require_room_for_weights(static_cast<double>(lattice_.units()), space().features.size);
+    require_room_for_weights(static_cast<double>(lattice_.units()), input_space().features.size);
     return {lattice_, parameters.rule,
-            parameters.start.weights(lattice_, subject_->stimulus(), context), space().periods,
-            parameters.lesion.silenced_units(lattice_)};
+            parameters.start.weights(lattice_, subject_->stimulus(), context),
+            input_space().periods, parameters.lesion.silenced_units(lattice_)};
   }
 
   Arrays state_with(std::string name, Matrix weights) const {
-    return {{std::move(name), lattice_.dimensions() + Dimensions{space().features},
-             std::move(weights.values), "weight", space().units},
+    return {{std::move(name), lattice_.dimensions() + Dimensions{input_space().features},
+             std::move(weights.values), "weight", input_space().units},
             wins_array("wins", lattice_.dimensions(), codebook_.wins())};
   }
 

@@ -25,19 +25,26 @@ void observe_inhibition(const std::vector<double>& scores, double strength, Snap
 
 }  // namespace
 
-void observe_next_step(Codebook codebook, const InputSpace& space, const Block& block,
-                       Snapshot& snapshot) {
-  const Dimensions lattice = codebook.lattice().dimensions();
+Array fields_array(std::string name, const Codebook& codebook, std::span<const float> stimulus) {
   const bool is_distance = codebook.rule().metric == Metric::euclidean;
-  const ContestRule& contest = codebook.rule().contest;
-  const std::vector<double> scores = codebook.scores(block.stimuli.row(0));
-  if (contest.lateral_inhibition > 0)
-    observe_inhibition(scores, contest.lateral_inhibition, snapshot);
-  std::vector<double> fields = scores;
+  std::vector<double> fields = codebook.scores(stimulus);
   for (double& field : fields) {
     field = is_distance ? std::sqrt(field) : -field;
     if (std::isinf(field)) field = undefined;
   }
+  return {std::move(name), codebook.lattice().dimensions(), fields,
+          is_distance ? "distance from the stimulus" : "activation"};
+}
+
+void observe_next_step(Codebook codebook, const InputSpace& space, const Block& block,
+                       Snapshot& snapshot) {
+  const Dimensions lattice = codebook.lattice().dimensions();
+
+  const ContestRule& contest = codebook.rule().contest;
+  const std::vector<double> scores = codebook.scores(block.stimuli.row(0));
+  if (contest.lateral_inhibition > 0)
+    observe_inhibition(scores, contest.lateral_inhibition, snapshot);
+  const Array fields = fields_array("next_fields", codebook, block.stimuli.row(0));
   const Winners winners = codebook.learn(block);
   const std::vector<Index> centres =
       contest.share_ties ? tied_with(winners.of(0), scores) : winners.units;
@@ -54,7 +61,7 @@ void observe_next_step(Codebook codebook, const InputSpace& space, const Block& 
         marks,
         "the next stimulus, and its winner after the move",
         space.units},
-       {"next_fields", lattice, fields, is_distance ? "distance from the stimulus" : "activation"},
+       fields,
        {"next_neighbourhood", lattice, codebook.pulls(centres, block.widths[0]), "neighbourhood h"},
        {"next_weights", lattice + Dimensions{space.features}, moved.values, "weight",
         space.units}});

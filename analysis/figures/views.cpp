@@ -129,6 +129,23 @@ std::vector<Step> steps_of(const RunLog& log, const Figure& figure) {
   return steps.empty() ? log.steps() : steps;
 }
 
+std::string render_together(const RunLog& log, const std::vector<Figure>& figures,
+                            FigureFormat format) {
+  const FigureStyle style;
+  drawing::Scene all{.title = log.header().title};
+  for (const Figure& figure : figures) {
+    const FigureViews view{{&log, figure, log.steps().back()}};
+    drawing::Scene scene = drawing::scene_of(view, drawing::extents_of(view), style);
+    for (drawing::Panel& panel : scene.panels) {
+      panel.title = panel.title.empty() ? figure.title : figure.title + ": " + panel.title;
+      if (!panel.scale) panel.scale = scene.scale;
+      drawing::hide_cell_numbers(panel);
+      all.panels.push_back(std::move(panel));
+    }
+  }
+  return drawing::render(all, format, style);
+}
+
 std::string render_views(const FigureViews& views, FigureFormat format, const FigureStyle& style) {
   if (format == FigureFormat::csv) return drawing::csv_of(views);
   return drawing::render(drawing::scene_of(views, drawing::extents_of(views), style), format,

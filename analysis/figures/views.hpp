@@ -27,6 +27,10 @@ std::vector<Step> steps_of(const RunLog& log, const Figure& figure);
 std::string render_views(const FigureViews& views, FigureFormat format,
                          const FigureStyle& style = {});
 
+/// Different figures of a log's last snapshot in one picture, each on a scale of its own.
+std::string render_together(const RunLog& log, const std::vector<Figure>& figures,
+                            FigureFormat format);
+
 namespace drawing {
 
 /// The values that a figure's scales must span. What each interval is for depends on the kind.

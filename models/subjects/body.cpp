@@ -72,9 +72,10 @@ class Body : public Subject {
       touch(random, joint, together, activity);
       return Index{-1};
     };
+    InputSpace space = InputSpace::of_receptors({skin_.receptors()});
+    space.scaling.to_unit_length = true;
     set_stimulus(
-        std::make_unique<GeneratedStimulus>(InputSpace::of_receptors({skin_.receptors()}),
-                                            context.seed, draw),
+        std::make_unique<GeneratedStimulus>(space, context.seed, draw),
         {.values = single_touches_, .labels = skin_.parts(), .label_names = skin_.part_names()});
   }
 

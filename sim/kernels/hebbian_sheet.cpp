@@ -286,6 +286,17 @@ Matrix HebbianSheet::weights() const {
   return result;
 }
 
+std::vector<float> HebbianSheet::activations(std::span<const float> stimulus) const {
+  HebbianSheet copy = *this;
+  std::ranges::copy(stimulus, copy.stimulus_.begin());
+  HWY_DYNAMIC_DISPATCH(score_all)(copy.weights_, copy.stimulus_.data(), copy.drive_.data(),
+                                  copy.scores_.data());
+  std::vector<float> result;
+  for (const double score : contest_.by_unit(copy.scores_))
+    result.push_back(std::isinf(score) ? 0 : static_cast<float>(-score));
+  return result;
+}
+
 void HebbianSheet::learn(const Block& block) {
   const FlushDenormals flush;
   std::vector<Index> winners(rule_.contest.winners);

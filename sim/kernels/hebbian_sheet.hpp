@@ -62,6 +62,8 @@ class HebbianSheet {
   void restore(const Matrix& weights, const std::vector<std::int64_t>& wins);
 
   void learn(const Block& block);
+  /// Each unit's sum of w a; zero for a silenced one.
+  std::vector<float> activations(std::span<const float> stimulus) const;
 
  private:
   HebbianRule rule_;

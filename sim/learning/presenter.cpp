@@ -7,6 +7,15 @@ namespace cortimap {
 Presenter::Presenter(const Stimulus& stimulus, const Lesion& lesion)
     : stimulus_(&stimulus), lesion_(lesion, stimulus.space()) {}
 
+Matrix Presenter::felt(std::span<const float> stimulus) const {
+  const InputSpace& space = stimulus_->space();
+  Matrix one =
+      space.scaling.applied({space.features.size, std::vector(stimulus.begin(), stimulus.end())});
+  if (space.scaling.to_unit_length) scale_to_unit_length(one.row(0));
+  lesion_.apply(one);
+  return one;
+}
+
 void Presenter::present(StepRange steps, const std::function<void(Block&)>& learn) const {
   constexpr Index values_per_block = 4096;  // leaves the cache to the weights
   const Index block_size = std::clamp<Index>(values_per_block / stimulus_->features(), 1, 256);

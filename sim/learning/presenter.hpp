@@ -17,6 +17,9 @@ class Presenter {
   /// How the steps are cut into blocks has no effect on learning.
   void present(StepRange steps, const std::function<void(Block&)>& learn) const;
 
+  /// One stimulus, given in the data's own units, as it would come through.
+  Matrix felt(std::span<const float> stimulus) const;
+
  private:
   const Stimulus* stimulus_;
   ReceptorLesion lesion_;

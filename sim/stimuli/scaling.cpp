@@ -32,7 +32,8 @@ Scaling Scaling::fit_and_apply(Matrix& samples, Scale scale) {
   if (scale == Scale::unit_length) {
     for (Index i = 0; i < samples.rows; ++i) scale_to_unit_length(samples.row(i));
   }
-  if (scale == Scale::none || scale == Scale::unit_length) return {};
+  if (scale == Scale::none || scale == Scale::unit_length)
+    return {.to_unit_length = scale == Scale::unit_length};
 
   const ColumnStatistics columns(samples);
   const bool is_standard = scale == Scale::standard;

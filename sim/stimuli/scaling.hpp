@@ -22,9 +22,11 @@ struct ColumnStatistics {
 struct Scaling {
   std::vector<double> offsets;
   std::vector<double> divisors;
+  /// The stimuli are instead scaled to length 1. That cannot be undone, and is not applied to
+  /// weights.
+  bool to_unit_length = false;
 
-  /// Scales the samples in place. Scaling rows to unit length cannot be undone, and leaves this
-  /// empty.
+  /// Scales the samples in place.
   static Scaling fit_and_apply(Matrix& samples, Scale scale);
 
   bool is_identity() const { return offsets.empty(); }

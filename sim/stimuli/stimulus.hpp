@@ -21,6 +21,9 @@ struct InputSpace {
   std::vector<float> periods{};  ///< see TiledWeights
   Scaling scaling{};             ///< from the data's own units to those in which the map learns
 
+  double density = 24;  ///< receptors per unit of length, for patterns that are painted on them
+  bool wraps = false;   ///< opposite edges of the receptor surface join
+
   static InputSpace of_points(std::vector<std::string> names, std::string units = "1");
   static InputSpace of_receptors(Dimensions layout);
 };

@@ -12,7 +12,9 @@ namespace {
 
 using Texts = std::vector<std::string>;
 constexpr unsigned keep_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
-constexpr Index least_compressed = 1U << 14U;  // elements
+// In elements. Larger rows are dense weights, which take long to compress and hardly shrink.
+constexpr Index least_compressed = 1U << 14U;
+constexpr Index most_compressed = 1U << 20U;
 
 /// The values in the form that the library reads them.
 class Buffer {
@@ -143,10 +145,12 @@ Handle Writer::create_dataset(const std::string& path, const Dimensions& dimensi
   const Index row_size = element_count(like.dimensions);
   const bool grows = is_series && mode_ == Mode::live;
   // A compressed chunk moves when it is rewritten, so each holds one whole row and is written once.
-  const bool is_compressed = is_series && row_size >= least_compressed;
+  const bool is_compressed =
+      is_series && row_size >= least_compressed && row_size <= most_compressed;
   if (grows || is_compressed) {
     std::vector<hsize_t> chunk = extent;
     chunk[0] = dimensions.size() == 1 ? 256 : 1;
+    if (row_size > most_compressed && chunk.size() > 2) chunk[1] = 1;  // no chunk may reach 4 GB
     checked(H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
     if (is_compressed) H5Pset_deflate(creation, 1);
   }

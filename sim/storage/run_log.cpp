@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
@@ -76,6 +78,13 @@ void RunLog::require_snapshot(Step step) const {
   throw Error("{}: has no snapshot at step {}; the nearest {}", path().string(), step,
               is_between ? fmt::format("are {} and {}", steps_[row], steps_[row + 1])
                          : fmt::format("is {}", steps_[row]));
+}
+
+Step RunLog::state_step(std::optional<Step> wanted) const {
+  const Step step = wanted.value_or(state_steps_.back());
+  if (std::ranges::binary_search(state_steps_, step)) return step;
+  throw Error("{}: keeps no state at step {}, only at {}; record.steps adds chosen ones",
+              path().string(), step, fmt::join(state_steps_, ", "));
 }
 
 std::vector<Step> RunLog::steps_of(const std::string& array) const {

@@ -23,6 +23,9 @@ class RunLog {
   const std::vector<Step>& steps() const { return steps_; }
   /// Throws, naming the nearest ones, unless there is a snapshot at this step.
   void require_snapshot(Step step) const;
+  /// The step of a state that is kept: the wanted one, or with none the last. Throws if there is
+  /// none.
+  Step state_step(std::optional<Step> wanted) const;
   /// The steps at which an array was recorded; empty for one under inputs/, which never changes.
   std::vector<Step> steps_of(const std::string& array) const;
 

@@ -176,6 +176,16 @@ TEST_CASE("a phase's schedule owes nothing to the old one, in a resolved config 
   }
 }
 
+TEST_CASE("phases act on the resolved config, and even an empty one is checked") {
+  const Value config = toml(R"(
+      model = "som"
+      steps = 40
+      phase.ring = { at = 0.5, set = { "stimulus.kind" = "shapes" } })");
+  CHECK(simulate(toml(Experiment(config).resolved_config())).state == simulate(config).state);
+  CHECK_THROWS_WITH(Experiment(with(config, {"phase.late={ at = 1, set = { stesp = 1 } }"})),
+                    CONTAINS("unknown key 'stesp'"));
+}
+
 TEST_CASE("after a phase's duration the old values return") {
   const Value paused =
       with(probe("phase.pause = { from_step = 30, duration = 20, set = { 'learning.rate' = 0 } }"),

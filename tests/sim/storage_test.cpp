@@ -86,14 +86,14 @@ TEST_CASE("logs of one layout hold each their own numbers, seed and config") {
 TEST_CASE("a checkpoint gives back its state") {
   const testing::ScratchFolder folder;
   const Path log = folder / "run.h5";
-  CHECK_FALSE(read_checkpoint(log));
-  write_checkpoint(log, {"config", 12, snapshot_at(12, true).state});
-  const Checkpoint checkpoint = read_checkpoint(log).value_or(Checkpoint{});
-  CHECK(checkpoint.step == 12);
-  CHECK(checkpoint.state == snapshot_at(12, true).state);
+  CHECK_FALSE(Checkpoint::find(log));
+  Checkpoint::write(log, "config", 12, snapshot_at(12, true).state);
+  const std::optional<Checkpoint> checkpoint = Checkpoint::find(log);
+  CHECK((checkpoint && checkpoint->step() == 12 &&
+         checkpoint->state() == snapshot_at(12, true).state));
   CHECK_THROWS_WITH(RunLog(folder / "run.h5.checkpoint"), CONTAINS("not a cortimap run log"));
-  remove_checkpoint(log);
-  CHECK_FALSE(read_checkpoint(log));
+  Checkpoint::remove(log);
+  CHECK_FALSE(Checkpoint::find(log));
 }
 
 TEST_CASE("a file that is not a log is named, with the cause") {

@@ -1,0 +1,194 @@
+#include "experiment/present.hpp"
+
+#include <algorithm>
+
+#include "analysis/figures/views.hpp"
+#include "analysis/measures/statistics.hpp"
+#include "experiment/branch.hpp"
+#include "sim/config/toml.hpp"
+#include "sim/core/version.hpp"
+#include "sim/stimuli/image.hpp"
+#include "sim/stimuli/pattern.hpp"
+#include "sim/storage/log_writer.hpp"
+
+namespace cortimap {
+namespace {
+
+bool is_picture_surface(const InputSpace& space) {
+  return space.receptors.size() >= 2 && space.receptors.back().name == "x";
+}
+
+/// What is given for one eye is shown to both.
+std::vector<float> for_each_eye(const std::vector<float>& image, const InputSpace& space) {
+  std::vector<float> stimulus;
+  while (std::ssize(stimulus) < space.features.size)
+    stimulus.insert(stimulus.end(), image.begin(), image.end());
+  return stimulus;
+}
+
+std::vector<float> from_file(const Path& path, const InputSpace& space) {
+  const bool is_picture = is_picture_surface(space);
+  const Index rows = is_picture ? space.receptors.rbegin()[1].size : 1;
+  const Index columns = is_picture ? space.receptors.back().size : space.features.size;
+  if (is_image(path)) {
+    if (!is_picture)
+      throw Error("{}: is an image, but this model does not see pictures", path.string());
+    // The middle of the image, as much of it as has the retina's proportions.
+    const Matrix image = read_image(path);
+    const double zoom = std::max(share(rows, image.rows), share(columns, image.columns));
+    const Matrix whole = resampled(image, std::lround(zoom * static_cast<double>(image.rows)),
+                                   std::lround(zoom * static_cast<double>(image.columns)));
+    std::vector<float> middle(rows * columns);
+    for (Index i = 0; i < rows * columns; ++i)
+      middle[i] =
+          whole((whole.rows - rows) / 2 + i / columns, (whole.columns - columns) / 2 + i % columns);
+    return for_each_eye(middle, space);
+  }
+  Table table = read_table(path);
+  const std::vector<std::string>& names = space.features.labels;
+  const auto is_ours = [&](const std::string& name) {
+    return std::ranges::count(names, lower_case(name), lower_case) > 0;
+  };
+  if (table.feature_names.front() != "1" && std::ranges::any_of(table.feature_names, is_ours))
+    table = read_table(path, {.columns = names});
+  const std::vector<float>& values = table.values.values;
+  const Index count = std::ssize(values);
+  const bool is_misshapen =
+      table.values.rows > 1 && table.values.columns > 1 && table.values.columns % columns != 0;
+  if ((count != space.features.size && count != rows * columns) || is_misshapen) {
+    throw Error("{}: holds {} x {} numbers, but one stimulus has {} x {}", path.string(),
+                table.values.rows, table.values.columns, rows, columns);
+  }
+  if (is_picture && std::ranges::any_of(values, [](float x) { return std::isnan(x); }))
+    throw Error("{}: has a missing pixel", path.string());
+  return for_each_eye(values, space);
+}
+
+/// Unless the user says otherwise, it is one item, in the middle, horizontal, and the same in both
+/// eyes.
+std::vector<float> from_pattern(const PresentRequest& request, Value settings,
+                                const InputSpace& space) {
+  const std::vector<std::string>& kinds = Pattern::kind_names();
+  const std::string kind =
+      std::ranges::count(kinds, request.stimulus) > 0 ? request.stimulus : request.stimulus + 's';
+  if (std::ranges::count(kinds, kind) == 0) {
+    throw Error("'{}' is neither a file nor a pattern{}", request.stimulus,
+                suggestion(request.stimulus, kinds));
+  }
+  if (!is_picture_surface(space)) {
+    throw Error("this model does not see pictures; give it a file of {} numbers",
+                space.features.size);
+  }
+  settings.set({"stimulus", "kind"}, {kind});
+  const Schema schema = Schema(settings).section("stimulus");
+  Pattern pattern{.count = 1,
+                  .spread = schema.given("count") ? 1.0 : 0.0,
+                  .orientation_degrees = 0,
+                  .phase_degrees = 0};
+  pattern.declare(schema);
+  schema.reject_unknown_keys();
+  Context context;
+  RandomStream random(request.seed, Purpose::probe);
+  std::vector<float> stimulus(space.features.size);
+  pattern.painter(space, context)(random, stimulus);
+  return stimulus;
+}
+
+void add_stimulus(Response& response, const std::vector<float>& stimulus, const InputSpace& space) {
+  if (!is_picture_surface(space)) return;
+  const Dimensions image(space.receptors.end() - 2, space.receptors.end());
+  const Index pixels = element_count(image);
+  for (Index eye = 0; eye * pixels < std::ssize(stimulus); ++eye) {
+    const std::string name =
+        space.receptors.size() > 2 ? space.receptors.front().labels.at(eye) + "_eye" : "stimulus";
+    const auto first = stimulus.begin() + eye * pixels;
+    response.add(Lattice({.shape = {image[0].size, image[1].size}}),
+                 {name, image, std::vector(first, first + pixels), "brightness"}, name);
+  }
+}
+
+void write_log(const Path& path, const RunLog& source, const std::string& title,
+               const Response& response, Snapshot snapshot) {
+  RunHeader header{.model = source.header().model,
+                   .seed = source.header().seed,
+                   .steps = snapshot.step,
+                   .program_version = program_version(),
+                   .config = source.header().config,
+                   .title = title,
+                   .figures = figures_to_json(response.figures),
+                   .parent = absolute(source.path()).string(),
+                   .parent_step = snapshot.step};
+  create_parent_folders(path);
+  LogWriter writer(path, std::move(header), {});
+  writer.append(std::move(snapshot));
+  writer.close();
+}
+
+bool is_log(const Path& output) {
+  return output.extension() == ".h5" || output.extension() == ".hdf5";
+}
+
+}  // namespace
+
+Path picture_for(const Path& output) {
+  return is_log(output) ? Path(output).replace_extension(".png") : output;
+}
+
+RunSummary present(const PresentRequest& request) {
+  const FigureFormat format = figure_format(picture_for(request.output));
+  if (format == FigureFormat::gif || format == FigureFormat::csv) {
+    throw Error("{}: a response is written as .h5, .png, .svg or .pdf", request.output.string());
+  }
+  for (const Path& output : {request.output, picture_for(request.output)})
+    require_free(output, request.replace);
+  const RunLog log(request.log);
+  if (exists(request.output) && equivalent(request.output, request.log))
+    throw Error("{}: is the trained model, so it cannot be the output", request.log.string());
+  const Step step = log.state_step(request.step);
+
+  const bool is_file =
+      is_regular_file(Path(request.stimulus)) || Path(request.stimulus).has_extension();
+  Value for_pattern;
+  Value for_model;
+  for (const std::string& assignment : request.assignments) {
+    auto [key, value] = parse_assignment(assignment, "--set");
+    if (key.front() == "stimulus" && is_file)
+      throw ConfigError(value.where, "applies to a generated pattern, not to a file");
+    (key.front() == "stimulus" ? for_pattern : for_model).set(key, std::move(value));
+  }
+  const std::unique_ptr<Model> model = stored_model(log, step, for_model);
+  const InputSpace& space = model->input_space();
+  const std::vector<float> stimulus =
+      is_file ? from_file(request.stimulus, space) : from_pattern(request, for_pattern, space);
+
+  Response response;
+  add_stimulus(response, stimulus, space);
+  const Response own = model->respond(stimulus);
+  response.maps.insert(response.maps.end(), own.maps.begin(), own.maps.end());
+  response.figures.insert(response.figures.end(), own.figures.begin(), own.figures.end());
+  Snapshot snapshot{step,
+                    {},
+                    response.maps,
+                    {{"stimulus", {space.features}, stimulus, "the stimulus", space.units}}};
+  for (const Array& map : own.maps) {
+    std::vector<double> values = map.numbers();
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    snapshot.measures.push_back({map.name + "_peak",
+                                 values.empty() ? undefined : std::ranges::max(values),
+                                 "largest " + map.long_name, map.units});
+    snapshot.measures.push_back(
+        {map.name + "_mean", mean(values), "mean " + map.long_name, map.units});
+  }
+
+  const TemporaryFolder scratch;
+  const Path written = is_log(request.output) ? request.output : scratch / "response.h5";
+  const std::string title =
+      fmt::format("The response to {} at step {}", Path(request.stimulus).filename().string(),
+                  with_commas(step));
+  write_log(written, log, title, response, snapshot);
+  write_file(picture_for(request.output),
+             render_together(RunLog(written), response.figures, format));
+  return {request.output, log.header().model, step, true, snapshot.measures};
+}
+
+}  // namespace cortimap

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "sim/core/files.hpp"
+#include "sim/core/matrix.hpp"
+
+namespace cortimap {
+
+bool is_image(const Path& path);
+/// A PNG or PGM file as grey levels from 0 to 1. What is transparent is black.
+Matrix read_image(const Path& path);
+
+/// Each new pixel is the mean of the old ones under it.
+Matrix resampled(const Matrix& image, Index rows, Index columns);
+
+}  // namespace cortimap

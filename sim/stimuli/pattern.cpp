@@ -1,0 +1,186 @@
+#include "sim/stimuli/pattern.hpp"
+
+#include <algorithm>
+
+#include "sim/stimuli/image.hpp"
+
+namespace cortimap {
+namespace {
+
+using std::numbers::pi;
+
+class Painter {
+ public:
+  Painter(Pattern pattern, const InputSpace& space, std::vector<Matrix> images)
+      : pattern_(std::move(pattern)),
+        rows_(space.receptors.rbegin()[1].size),
+        columns_(space.receptors.back().size),
+        density_(space.density),
+        wraps_(space.wraps),
+        images_(std::make_shared<const std::vector<Matrix>>(std::move(images))) {}
+
+  Index operator()(RandomStream& random, std::span<float> eyes) const {
+    std::ranges::fill(eyes, 0.0F);
+    const Index pixels = rows_ * columns_;
+    const bool has_items =
+        pattern_.kind == Pattern::Kind::blobs || pattern_.kind == Pattern::Kind::discs;
+    for (Index item = 0; item < (has_items ? pattern_.count : 1); ++item) {
+      // Eyes that share an item paint it from the same draws.
+      const bool is_shared = random.chance(pattern_.eye_correlation);
+      const RandomStream before = random;
+      for (Index first = 0; first < std::ssize(eyes); first += pixels) {
+        if (is_shared) random = before;
+        paint(random, eyes.subspan(first, pixels));
+      }
+    }
+    if (pattern_.noise > 0) {
+      for (float& value : eyes) value += static_cast<float>(pattern_.noise * random.uniform());
+    }
+    return -1;
+  }
+
+ private:
+  /// Raises each pixel to `brightness(x, y)`, with x and y taken from the centre given.
+  template <class Brightness>
+  void brighten(std::span<float> image, double centre_x, double centre_y,
+                const Brightness& brightness) const {
+    const auto offset = [&](Index index, Index size, double centre) {
+      const double gap =
+          (static_cast<double>(index) + 0.5 - static_cast<double>(size) / 2) / density_ - centre;
+      return wraps_ ? std::remainder(gap, static_cast<double>(size) / density_) : gap;
+    };
+    std::vector<double> xs(columns_);
+    for (Index column = 0; column < columns_; ++column)
+      xs[column] = offset(column, columns_, centre_x);
+    for (Index row = 0; row < rows_; ++row) {
+      const double y = -offset(row, rows_, -centre_y);
+      for (Index column = 0; column < columns_; ++column) {
+        float& pixel = image[row * columns_ + column];
+        pixel = std::max(pixel, static_cast<float>(brightness(xs[column], y)));
+      }
+    }
+  }
+
+  void paint(RandomStream& random, std::span<float> image) const {
+    const Pattern& p = pattern_;
+    double angle = pi * random.uniform();
+    if (p.orientation_degrees && random.chance(p.orientation_share))
+      angle = *p.orientation_degrees * pi / 180;
+    const double cosine = std::cos(angle);
+    const double sine = std::sin(angle);
+    const double centre_x = p.position ? p.position->front() : random.uniform(-p.spread, p.spread);
+    const double centre_y = p.position ? p.position->back() : random.uniform(-p.spread, p.spread);
+    const double phase = p.phase_degrees ? *p.phase_degrees * pi / 180 : random.angle();
+    // Below a ten-millionth, a Gaussian is left at zero, where projections skip it.
+    const auto gaussian = [&](double q) { return q < 32 ? p.contrast * std::exp(-q / 2) : 0; };
+    const double per_length = 1 / p.length;
+    const double per_width = 1 / p.width;
+
+    switch (p.kind) {
+      case Pattern::Kind::blobs:
+        return brighten(image, centre_x, centre_y, [&](double x, double y) {
+          return gaussian(square((x * cosine + y * sine) * per_length) +
+                          square((y * cosine - x * sine) * per_width));
+        });
+      case Pattern::Kind::discs:
+        return brighten(image, centre_x, centre_y, [&](double x, double y) {
+          return gaussian(square(std::max(0.0, std::sqrt(x * x + y * y) - p.radius) * per_width));
+        });
+      case Pattern::Kind::gratings:
+        return brighten(image, 0, 0, [&](double x, double y) {
+          return 0.5 + 0.5 * p.contrast *
+                           std::sin(2 * pi * p.frequency * (y * cosine - x * sine) + phase);
+        });
+      case Pattern::Kind::noise:
+        return brighten(image, 0, 0, [&](double, double) { return p.contrast * random.uniform(); });
+      case Pattern::Kind::images: return copy_patch(random, image);
+    }
+  }
+
+  void copy_patch(RandomStream& random, std::span<float> patch) const {
+    const Matrix& image = (*images_)[random.below(std::ssize(*images_))];
+    const Index top = random.below(image.rows - rows_ + 1);
+    const Index left = random.below(image.columns - columns_ + 1);
+    for (Index i = 0; i < rows_ * columns_; ++i) {
+      patch[i] =
+          static_cast<float>(pattern_.contrast) * image(top + i / columns_, left + i % columns_);
+    }
+  }
+
+  Pattern pattern_;
+  Index rows_;
+  Index columns_;
+  double density_;
+  bool wraps_;
+  std::shared_ptr<const std::vector<Matrix>> images_;
+};
+
+}  // namespace
+
+const std::vector<std::string>& Pattern::kind_names() {
+  static const std::vector<std::string> names{"blobs", "gratings", "discs", "noise", "images"};
+  return names;
+}
+
+void Pattern::declare(const Schema& schema) {
+  schema.choose("kind", kind, kind_names(),
+                "Elongated Gaussians, sine gratings, discs, uniform noise, or patches of images. "
+                "Each has keys of its own.");
+  schema.add("contrast", contrast, Range::at_least(0), "1 is 100%.");
+  schema.add("noise", noise, Range::at_least(0),
+             "Uniform noise up to this is added to each pixel.");
+  schema.add("eye_correlation", eye_correlation, Range::zero_to_one(),
+             "With two eyes, the chance that they see the same item, and not each its own.");
+  if (kind == Kind::blobs || kind == Kind::discs) {
+    schema.add("count", count, Range::at_least(0).at_most(1e4),
+               "How many; where they overlap, the brightest shows.");
+    schema.add("spread", spread, Range::at_least(0),
+               "Their centres lie within this of the origin, along each axis.");
+    schema.add("position", position, "Or all at this [x, y].");
+    schema.add("width", width, Range::above(0), "The sigma across a blob, or of a disc's edge.");
+  }
+  if (kind == Kind::blobs) schema.add("length", length, Range::above(0), "The sigma along a blob.");
+  if (kind == Kind::discs)
+    schema.add("radius", radius, Range::at_least(0), "The radius of a disc.");
+  if (kind == Kind::blobs || kind == Kind::gratings) {
+    schema.add("orientation_degrees", orientation_degrees,
+               "A fixed orientation, anticlockwise from horizontal.");
+    schema.add("orientation_share", orientation_share, Range::zero_to_one(),
+               "The share of the items that have it.");
+  }
+  if (kind == Kind::gratings) {
+    schema.add("frequency", frequency, Range::at_least(0), "Cycles per unit of length.");
+    schema.add("phase_degrees", phase_degrees, "A fixed phase.");
+  }
+  if (kind == Kind::images) {
+    schema.add("paths", paths,
+               "PNG or PGM files. Each stimulus is a patch from a random place in one.");
+    schema.add("zoom", zoom, Range::above(0).at_most(16), "Receptors per pixel of an image.");
+  }
+}
+
+GeneratedStimulus::Draw Pattern::painter(const InputSpace& space, Context& context) const {
+  if (position && position->size() != 2)
+    throw ParameterError("stimulus.position", "must be [x, y]");
+  if (kind == Kind::images && paths.empty())
+    throw ParameterError("stimulus.paths", "names no image");
+  const Index rows = space.receptors.rbegin()[1].size;
+  const Index columns = space.receptors.back().size;
+  std::vector<Matrix> images;
+  for (const Path& path : paths) {
+    const auto image = context.load<Matrix>(path, "image", [&] { return read_image(path); });
+    const auto zoomed = [&](Index pixels) {
+      return std::lround(zoom * static_cast<double>(pixels));
+    };
+    if (zoomed(image->rows) < rows || zoomed(image->columns) < columns) {
+      throw ParameterError(
+          "stimulus.paths",
+          "has {}, which at {} x {} is smaller than the retina of {} x {}; raise stimulus.zoom",
+          path.string(), zoomed(image->columns), zoomed(image->rows), columns, rows);
+    }
+    images.push_back(resampled(*image, zoomed(image->rows), zoomed(image->columns)));
+  }
+  return Painter(*this, space, std::move(images));
+}
+
+}  // namespace cortimap
