@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include <fmt/ranges.h>
-#include <hwy/targets.h>
 
 #include "sim/kernels/blur.hpp"
 #include "sim/kernels/lateral_inhibition.hpp"
@@ -12,7 +11,7 @@
 #include "sim/learning/normalise.hpp"
 #include "tests/reference/hebbian.hpp"
 #include "tests/reference/kohonen.hpp"
-#include "tests/support/catch.hpp"
+#include "tests/support/targets.hpp"
 
 namespace cortimap {
 namespace {
@@ -20,24 +19,7 @@ namespace {
 /// Some hundred roundings of single precision, on values of about 1.
 constexpr double rounding = 2e-5;
 
-/// Calls `check` with the same random cases on each instruction set that the processor has.
-void on_every_target(int cases, const std::function<void(RandomStream&)>& check) {
-  struct Reset {
-    ~Reset() { hwy::SetSupportedTargetsForTest(0); }
-  } const reset;
-  // A kernel that was not compiled for a set falls back to the baseline.
-  const std::int64_t supported = hwy::SupportedTargets();
-  for (const std::int64_t target :
-       std::vector<std::int64_t>{HWY_AVX3, HWY_AVX2, HWY_STATIC_TARGET}) {
-    if ((supported & target) == 0) continue;
-    hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
-    for (int number = 0; number < cases; ++number) {
-      INFO(hwy::TargetName(target) << ", case " << number);
-      RandomStream random(number, Purpose::probe);
-      check(random);
-    }
-  }
-}
+using testing::on_every_target;
 
 Matrix random_matrix(RandomStream& random, Index rows, Index columns, double low = 0) {
   Matrix matrix(rows, columns);
