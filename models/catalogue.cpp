@@ -6,10 +6,7 @@ namespace cortimap {
 
 const std::vector<Kind<Model>>& model_kinds() {
   static const std::vector kinds{
-      som_model(),
-      competitive_model(),
-      goodhill_model(),
-      network_model(),
+      som_model(), competitive_model(), goodhill_model(), network_model(), hierarchy_model(),
   };
   return kinds;
 }

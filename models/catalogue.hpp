@@ -15,6 +15,7 @@ const std::vector<Kind<Subject>>& subject_kinds();
 // Each is defined in the file of its name.
 Kind<Model> competitive_model();
 Kind<Model> goodhill_model();
+Kind<Model> hierarchy_model();
 Kind<Model> network_model();
 Kind<Model> som_model();
 

@@ -4,8 +4,9 @@
 
 namespace cortimap {
 
-void declare_steps(const Schema& schema, Step steps) {
+Step declare_steps(const Schema& schema, Step steps) {
   schema.add("steps", steps, Range::at_least(0).at_most(1e15), "How many stimuli are presented.");
+  return steps;
 }
 
 void require_room_for_weights(double units, Index inputs) {

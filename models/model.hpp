@@ -55,8 +55,8 @@ class Model {
   virtual Response respond(std::span<const float> stimulus) const = 0;
 };
 
-/// Every model declares the length of its run, with a default of its own.
-void declare_steps(const Schema& schema, Step steps);
+/// Every model declares the length of its run, with a default of its own. Gives that length.
+Step declare_steps(const Schema& schema, Step steps);
 
 /// Throws if weights of this size, with the copies that recording makes, cannot fit in memory.
 void require_room_for_weights(double units, Index inputs);

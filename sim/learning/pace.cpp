@@ -1,5 +1,7 @@
 #include "sim/learning/pace.hpp"
 
+#include <algorithm>
+
 #include "sim/config/schema.hpp"
 
 namespace cortimap {
@@ -18,6 +20,25 @@ void Pace::declare(const Schema& schema) {
         schema, fmt::format("{}_sigma", axes[axis]), Range::at_least(0),
         fmt::format("The width from {0} to {0}, if not sigma.", axes[axis]));
   }
+}
+
+StepRange shared_steps(StepRange a, StepRange b) {
+  const Step begin = std::max(a.begin, b.begin);
+  return {begin, std::max(begin, std::min(a.end, b.end))};
+}
+
+Pace Pace::confined_to(StepRange stage) const {
+  const auto confine = [&](Schedule& schedule) {
+    const StepRange shared = shared_steps(schedule.span, stage);
+    schedule.span = shared.size() > 0 ? shared : stage;
+  };
+  Pace pace = *this;
+  confine(pace.rate);
+  confine(pace.sigma);
+  for (std::optional<Schedule>& own : pace.axis_sigmas) {
+    if (own) confine(*own);
+  }
+  return pace;
 }
 
 Widths Pace::widths_at(Step step) const {

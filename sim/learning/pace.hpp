@@ -7,6 +7,9 @@
 
 namespace cortimap {
 
+/// The steps that lie in both.
+StepRange shared_steps(StepRange a, StepRange b);
+
 /// How fast, and how far from the winner, units learn at each step.
 struct Pace {
   Schedule rate;
@@ -15,6 +18,9 @@ struct Pace {
 
   void declare_rate(const Schema& schema);
   void declare(const Schema& schema);
+
+  /// For a stage that learns only during these steps: its schedules run over them.
+  Pace confined_to(StepRange stage) const;
 
   Widths widths_at(Step step) const;
   /// Gives each of the block's stimuli its rate and widths.

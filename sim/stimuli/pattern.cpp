@@ -1,6 +1,7 @@
 #include "sim/stimuli/pattern.hpp"
 
 #include <algorithm>
+#include <complex>
 
 #include "sim/stimuli/image.hpp"
 
@@ -8,6 +9,17 @@ namespace cortimap {
 namespace {
 
 using std::numbers::pi;
+
+/// Each radius and angle serve two pixels, which makes it far cheaper than a `normal` for each.
+void add_gaussian_noise(RandomStream& random, float deviation, std::span<float> image) {
+  for (std::size_t i = 0; i < image.size(); i += 2) {
+    const float radius =
+        deviation * std::sqrt(-2 * std::log(static_cast<float>(1 - random.uniform())));
+    const std::complex<float> pair = std::polar(radius, static_cast<float>(random.angle()));
+    image[i] += pair.real();
+    if (i + 1 < image.size()) image[i + 1] += pair.imag();
+  }
+}
 
 class Painter {
  public:
@@ -36,19 +48,22 @@ class Painter {
     if (pattern_.noise > 0) {
       for (float& value : eyes) value += static_cast<float>(pattern_.noise * random.uniform());
     }
+    if (pattern_.gaussian_noise > 0)
+      add_gaussian_noise(random, static_cast<float>(pattern_.gaussian_noise), eyes);
     return -1;
   }
 
  private:
+  double offset(Index index, Index size, double centre) const {
+    const double gap =
+        (static_cast<double>(index) + 0.5 - static_cast<double>(size) / 2) / density_ - centre;
+    return wraps_ ? std::remainder(gap, static_cast<double>(size) / density_) : gap;
+  }
+
   /// Raises each pixel to `brightness(x, y)`, with x and y taken from the centre given.
   template <class Brightness>
   void brighten(std::span<float> image, double centre_x, double centre_y,
                 const Brightness& brightness) const {
-    const auto offset = [&](Index index, Index size, double centre) {
-      const double gap =
-          (static_cast<double>(index) + 0.5 - static_cast<double>(size) / 2) / density_ - centre;
-      return wraps_ ? std::remainder(gap, static_cast<double>(size) / density_) : gap;
-    };
     std::vector<double> xs(columns_);
     for (Index column = 0; column < columns_; ++column)
       xs[column] = offset(column, columns_, centre_x);
@@ -86,14 +101,25 @@ class Painter {
         return brighten(image, centre_x, centre_y, [&](double x, double y) {
           return gaussian(square(std::max(0.0, std::sqrt(x * x + y * y) - p.radius) * per_width));
         });
-      case Pattern::Kind::gratings:
-        return brighten(image, 0, 0, [&](double x, double y) {
-          return 0.5 + 0.5 * p.contrast *
-                           std::sin(2 * pi * p.frequency * (y * cosine - x * sine) + phase);
-        });
+      case Pattern::Kind::gratings: return paint_grating(cosine, sine, phase, image);
       case Pattern::Kind::noise:
         return brighten(image, 0, 0, [&](double, double) { return p.contrast * random.uniform(); });
       case Pattern::Kind::images: return copy_patch(random, image);
+    }
+  }
+
+  /// 1/2 + contrast / 2 sin(k (y cosine - x sine) + phase), as a wave along x times one along y.
+  void paint_grating(double cosine, double sine, double phase, std::span<float> image) const {
+    const double k = 2 * pi * pattern_.frequency;
+    std::vector<std::complex<double>> along_x(columns_);
+    for (Index column = 0; column < columns_; ++column)
+      along_x[column] = std::polar(pattern_.contrast / 2, -k * sine * offset(column, columns_, 0));
+    for (Index row = 0; row < rows_; ++row) {
+      const auto along_y = std::polar(1.0, phase - k * cosine * offset(row, rows_, 0));
+      for (Index column = 0; column < columns_; ++column) {
+        image[row * columns_ + column] =
+            static_cast<float>(std::max(0.0, 0.5 + std::imag(along_x[column] * along_y)));
+      }
     }
   }
 
@@ -129,6 +155,8 @@ void Pattern::declare(const Schema& schema) {
   schema.add("contrast", contrast, Range::at_least(0), "1 is 100%.");
   schema.add("noise", noise, Range::at_least(0),
              "Uniform noise up to this is added to each pixel.");
+  schema.add("gaussian_noise", gaussian_noise, Range::at_least(0),
+             "So is Gaussian noise with this standard deviation.");
   schema.add("eye_correlation", eye_correlation, Range::zero_to_one(),
              "With two eyes, the chance that they see the same item, and not each its own.");
   if (kind == Kind::blobs || kind == Kind::discs) {

@@ -22,6 +22,7 @@ struct Pattern {
   Kind kind = Kind::blobs;
   double contrast = 1;
   double noise = 0;
+  double gaussian_noise = 0;
   double eye_correlation = 1;
 
   Index count = 4;
