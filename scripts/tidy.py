@@ -15,7 +15,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "cortimap" / "tidy"
-TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD), "--extra-arg=-Wno-unknown-warning-option"]
+# The commands are g++'s, and libstdc++ 12 calls its own deprecated functions in std::stable_sort.
+QUIET = ["-Wno-unknown-warning-option", "-Wno-deprecated-declarations"]
+TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD), *(f"--extra-arg={flag}" for flag in QUIET)]
 
 
 def output_of(command: list[str]) -> str:

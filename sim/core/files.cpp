@@ -36,8 +36,8 @@ File open_to_read(const Path& path) {
 void for_each_piece(const Path& path, const std::function<void(std::string_view)>& use) {
   const File file = open_to_read(path);
   std::vector<char> piece(1U << 16U);
-  while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), file.get())) {
-    use({piece.data(), size});
+  while (std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    use({piece.data(), std::fread(piece.data(), 1, piece.size(), file.get())});
   }
   if (std::ferror(file.get())) throw Error("{}: cannot be read: {}", path.string(), system_cause());
 }
