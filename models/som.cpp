@@ -56,7 +56,7 @@ class Som : public Model {
 
   Som(const Parameters& parameters, Context& context)
       : lattice_(parameters.lattice),
-        subject_(parameters.subject(context)),
+        subject_(build_subject(parameters, context)),
         pace_(parameters.pace),
         presenter_(subject_->stimulus(), parameters.lesion),
         codebook_(first_codebook(parameters, context)),
@@ -171,6 +171,11 @@ class Som : public Model {
   }
 
  private:
+  std::unique_ptr<Subject> build_subject(const Parameters& parameters, Context& context) const {
+    context.lattice = lattice_;
+    return parameters.subject(context);
+  }
+
   Codebook first_codebook(const Parameters& parameters, Context& context) const {
     check_rule(parameters.rule.contest, lattice_.units(), "learning");
     require_room_for_weights(static_cast<double>(lattice_.units()), input_space().features.size);

@@ -38,6 +38,19 @@ std::vector<double> magnitudes(const std::vector<Number>& values) {
   return result;
 }
 
+/// Up to a quarter of a cycle per pixel, since a ring is a small part of the whole plane.
+Array middle_of_spectrum(std::string name, const std::vector<double>& power,
+                         const PixelGrid& grid) {
+  const Index down = grid.rows / 4;
+  const Index right = grid.columns / 4;
+  std::vector<double> middle;
+  for (Index row = grid.rows / 2 - down; row <= grid.rows / 2 + down; ++row) {
+    const auto centre = power.begin() + row * grid.columns + grid.columns / 2;
+    middle.insert(middle.end(), centre - right, centre + right + 1);
+  }
+  return power_array(std::move(name), middle, 2 * down + 1, 2 * right + 1);
+}
+
 void add_spectrum_maps(const std::string& of, const RingSpectrum& spectrum, const PixelGrid& grid,
                        bool has_ring, Arrays& maps) {
   const auto& [radii, values] = spectrum.profile;
@@ -48,7 +61,7 @@ void add_spectrum_maps(const std::string& of, const RingSpectrum& spectrum, cons
     curves.push_back(has_ring && spectrum.fit ? static_cast<float>((*spectrum.fit)(k)) : missing);
     frequencies.push_back(static_cast<float>(k / grid.side()));
   }
-  maps.push_back(power_array(of + "_spectrum", spectrum.power, grid.rows, grid.columns));
+  maps.push_back(middle_of_spectrum(of + "_spectrum", spectrum.power, grid));
   maps.push_back({of + "_ring",
                   {Dimension::labelled("curve", {"measured", "fit"}), ring},
                   std::move(curves),

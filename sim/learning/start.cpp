@@ -46,8 +46,8 @@ Matrix from_samples(const Lattice& lattice, const Stimulus& stimulus) {
 Matrix from_box(const Start& start, const Lattice& lattice, const Stimulus& stimulus, Seed seed) {
   const Index features = stimulus.features();
   const Scaling& scaling = stimulus.space().scaling;
-  std::vector<double> low = start.low;
-  std::vector<double> high = start.high;
+  std::vector<double> low = start.low.empty() ? stimulus.space().low : start.low;
+  std::vector<double> high = start.high.empty() ? stimulus.space().high : start.high;
   if (low.empty() || high.empty()) {
     const ColumnStatistics data(scaling.undone(overview(stimulus)));
     if (low.empty()) low = data.lowest;

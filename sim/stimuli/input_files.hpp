@@ -4,9 +4,11 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "sim/core/files.hpp"
+#include "sim/lattice/lattice.hpp"
 #include "sim/storage/run_header.hpp"
 
 namespace cortimap {
@@ -46,6 +48,8 @@ struct Context {
   Seed seed = 0;
   std::shared_ptr<InputFiles> files = std::make_shared<InputFiles>();
   std::vector<InputFile> files_read{};
+  /// Set by a model with one lattice before it builds its subject, whose world may be as large.
+  std::optional<Lattice> lattice{};
 
   template <class Contents>
   std::shared_ptr<const Contents> load(const Path& path, const std::string& recipe,

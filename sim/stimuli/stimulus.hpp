@@ -20,6 +20,9 @@ struct InputSpace {
   std::string units = "1";
   std::vector<float> periods{};  ///< see TiledWeights
   Scaling scaling{};             ///< from the data's own units to those in which the map learns
+  /// The box that the stimuli fill, where that is known; else empty.
+  std::vector<double> low{};
+  std::vector<double> high{};
 
   double density = 24;  ///< receptors per unit of length, for patterns that are painted on them
   bool wraps = false;   ///< opposite edges of the receptor surface join
