@@ -58,5 +58,6 @@ struct Command {
 
 std::vector<Command> running_commands();
 std::vector<Command> reading_commands();
+Command analyze_command();
 
 }  // namespace cortimap::cli

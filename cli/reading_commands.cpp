@@ -12,18 +12,6 @@
 namespace cortimap::cli {
 namespace {
 
-int analyze(const Arguments& arguments) {
-  const RunLog log(arguments.operands.front());
-  const RunSummary summary = summarise(log, arguments.number<Step>("step", Range::at_least(0)));
-  if (!log.is_complete()) {
-    Progress(arguments.has("quiet"))
-        .note(fmt::format("the log reaches step {} of {}", with_commas(log.steps().back()),
-                          with_commas(log.header().steps)));
-  }
-  print(arguments.has("json") ? to_json(summary) : to_text(summary));
-  return 0;
-}
-
 int report(const Arguments& arguments) {
   const Path log = arguments.operands.front();
   const Path output = arguments.text("output").value_or(report_beside(log));
@@ -86,18 +74,7 @@ int plot_figure(const Arguments& arguments) {
 
 std::vector<Command> reading_commands() {
   return {
-      {"analyze",
-       "RUN.h5 [options]",
-       1,
-       1,
-       "Print the measures of a run",
-       {{"step", "N", "the snapshot, if not the last"},
-        option::json,
-        option::quiet,
-        option::threads},
-       {"cortimap analyze runs/goodhill-1.h5",
-        "cortimap analyze runs/goodhill-1.h5 --step 0 --json"},
-       analyze},
+      analyze_command(),
       {"report",
        "RUN.h5|DIR [options]",
        1,

@@ -16,6 +16,7 @@ RunSummary summarise(const RunLog& log, std::optional<Step> step) {
 
 std::string to_text(const RunSummary& summary) {
   std::vector<std::vector<std::string>> rows;
+  rows.reserve(summary.measures.size());
   for (const auto& [name, value, long_name, units] : summary.measures) {
     rows.push_back({name, rounded(value),
                     units == "1" ? long_name : fmt::format("{} ({})", long_name, units)});
@@ -32,6 +33,9 @@ std::string to_json(const RunSummary& summary) {
   object.set({"measures"}, {});
   for (const Measure& measure : summary.measures)
     object.set({"measures", measure.name}, {measure.value});
+  Value::List notes;
+  for (const std::string& note : summary.notes) notes.push_back({note});
+  if (!notes.empty()) object.set({"notes"}, {notes});
   if (summary.seconds) {
     object.set({"seconds", "load"}, {summary.seconds->load});
     object.set({"seconds", "train"}, {summary.seconds->train});

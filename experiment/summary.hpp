@@ -22,6 +22,7 @@ struct RunSummary {
   bool is_complete = false;
   std::vector<Measure> measures;
   std::optional<RunSeconds> seconds{};  ///< only straight after training
+  std::vector<std::string> notes{};     ///< what a reader of the measures must know
 };
 
 /// At the last snapshot, or at the one of this step.

@@ -10,7 +10,7 @@ void add_spectrum_figures(const std::string& of, std::vector<Figure>& figures) {
       {.name = of + "_spectrum",
        .title = "Spectrum of the " + of + " map",
        .caption = "Columns that repeat at one spacing in all directions give a ring. The axes are "
-                  "in cycles per map.",
+                  "in cycles per map, so on an oblong map it is an ellipse.",
        .array = "maps/" + of + "_spectrum",
        .colours = Colours::grey,
        .scales_from_end = true});

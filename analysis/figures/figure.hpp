@@ -50,12 +50,12 @@ struct Figure {
   std::vector<std::string> range_ends;  ///< what low and high mean, such as "left eye"
   std::string names;                    ///< an array of text: the names of codes
 
-  /// Scales span the values of the last step, for a map whose wild start would flatten its end.
-  bool scales_from_end = false;
-
   // Over a sheet on a square grid.
   std::string pinwheels;  ///< (lattice...): +1 or -1 puts a dot toward the next row and column
   std::string borders;    ///< (lattice...): a line follows its changes of sign
+
+  /// Scales span the values of the last step, for a map whose wild start would flatten its end.
+  bool scales_from_end = false;
 
   // For a net.
   bool links = true;        ///< false where the units are not neighbours on any lattice

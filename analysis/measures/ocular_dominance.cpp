@@ -20,7 +20,10 @@ std::vector<float> ocularity(const Matrix& weights) {
 EyeStripes eye_stripes(const Lattice& lattice, std::span<const float> ocularity) {
   double strength = 0;
   Index right = 0;
+  Index units = 0;
   for (const float value : ocularity) {
+    if (std::isnan(value)) continue;
+    ++units;
     strength += std::abs(value);
     right += value > 0 ? 1 : 0;
   }
@@ -28,13 +31,14 @@ EyeStripes eye_stripes(const Lattice& lattice, std::span<const float> ocularity)
   std::array<Index, 2> pairs{};  // along the short axis, and the long
   std::array<Index, 2> changes{};
   for (const auto& [a, b] : lattice.neighbour_pairs()) {
+    if (std::isnan(ocularity[a] + ocularity[b])) continue;
     const bool is_vertical = lattice.indices(a)[row_axis] != lattice.indices(b)[row_axis];
     const int axis = is_vertical == is_tall ? 1 : 0;
     ++pairs[axis];
     changes[axis] += (ocularity[a] > 0) != (ocularity[b] > 0) ? 1 : 0;
   }
-  return {.selectivity = strength / static_cast<double>(lattice.units()),
-          .right_share = share(right, lattice.units()),
+  return {.selectivity = strength / static_cast<double>(units),
+          .right_share = share(right, units),
           .width = share(pairs[0] + pairs[1], changes[0] + changes[1]),
           .crossing_ratio = share(changes[1] * pairs[0], changes[0] * pairs[1])};
 }

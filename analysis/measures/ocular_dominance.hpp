@@ -23,6 +23,7 @@ struct EyeStripes {
   double crossing_ratio;
 };
 
+/// Passes over units whose ocularity is NaN.
 EyeStripes eye_stripes(const Lattice& lattice, std::span<const float> ocularity);
 
 }  // namespace cortimap

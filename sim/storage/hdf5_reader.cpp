@@ -204,4 +204,28 @@ Array Reader::read(const std::string& path, std::optional<Index> row) const {
   return array;
 }
 
+Arrays Reader::read_parts(const std::string& path) const {
+  const auto inside = enter_library();
+  if (!has(path)) throw Error("{}: has no array '{}'", path_.string(), path);
+  const Handle dataset(checked(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path));
+  const Handle stored(H5Dget_type(dataset));
+  if (H5Tget_class(stored) != H5T_COMPOUND) return {read(path)};
+
+  const Dimensions dimensions = dimensions_of(dataset, path);
+  double bytes = 2 * sizeof(double);
+  for (const Dimension& dimension : dimensions) bytes *= static_cast<double>(dimension.size);
+  require_memory(bytes, fmt::format("{}: '{}'", path_.string(), path));
+  Arrays parts;
+  for (const char* member : {"r", "real", "re", "i", "imag", "im"}) {
+    if (H5Tget_member_index(stored, member) < 0) continue;
+    const Handle type(H5Tcreate(H5T_COMPOUND, sizeof(double)));
+    H5Tinsert(type, member, 0, H5T_NATIVE_DOUBLE);
+    std::vector<double> values(element_count(dimensions));
+    checked(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), path);
+    parts.push_back({member, dimensions, std::move(values)});
+  }
+  if (parts.size() == 2 && parts.front().name[0] != parts.back().name[0]) return parts;
+  throw Error("{}: '{}' holds records that are not complex numbers", path_.string(), path);
+}
+
 }  // namespace cortimap::hdf5

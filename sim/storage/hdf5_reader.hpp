@@ -32,6 +32,8 @@ class Reader {
   std::optional<Index> offset_of(const std::string& path) const;
   /// The whole array, or one index of its first dimension.
   Array read(const std::string& path, std::optional<Index> row = {}) const;
+  /// The array alone, or the real and imaginary parts of a complex one as h5py or MATLAB writes it.
+  Arrays read_parts(const std::string& path) const;
 
  private:
   template <class Result>

@@ -105,6 +105,7 @@ def test_the_examples_in_help_work(cortimap, tmp_path):
     overview = cortimap("--help").stdout
     assert re.fullmatch(r"cortimap \d+\.\d+\.\d+\n", cortimap("--version").stdout)
     (tmp_path / "vowels.csv").write_text("f1,f2\n240,2280\n730,1090\n")
+    (tmp_path / "angles.csv").write_text("0,45\n135,90\n")
     small = ("--set", "steps=2", "--set", "lattice.shape=[4, 4]")
     for command in re.findall(r"^  cortimap (\w+)", overview.split("Examples")[1], re.MULTILINE):
         for example in cortimap(command, "--help").stdout.split("Examples")[1].strip().splitlines():

@@ -199,7 +199,7 @@ TEST_CASE("a faulty file is refused with its name and the cause", "[table]") {
            {gzipped(npy("<f8", "(4000000000000, 4000000000000)", "")), "t.csv: is truncated"},
            {npy("|u1", "(2,)", "\1\2").substr(0, 20), "truncated .npy header"},
            {npy("|u1", "(0, 2)", ""), "t.csv: is empty"},
-           {npy("<c8", "(1,)", "12345678"), "'<c8', not real numbers"},
+           {npy("<c8", "(1,)", "12345678"), "complex numbers, not real numbers"},
            {npy("<f2", "(2,)", "\0\0\0\x7C"s), "row 2, column 1: inf is infinite"},
            {"3\n1 2 3\n4 5\n", "t.csv:3: the line has 2 values, but the header says 3"},
            {"4000000000000\n1 2\n", "t.csv:2: the line has 2 values"},

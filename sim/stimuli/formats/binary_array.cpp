@@ -49,8 +49,8 @@ Index checked_width(const InputFile& file, const BinaryArray& array) {
   }
   double width = 1;
   for (const Index size : std::span(array.shape).subspan(1)) width *= static_cast<double>(size);
-  const double needed =
-      width * static_cast<double>(array.shape[0]) * static_cast<double>(array.type.bytes);
+  const double needed = width * static_cast<double>(array.shape[0]) *
+                        static_cast<double>(array.type.bytes * array.parts);
   const std::uintmax_t present = file.size() - array.header_bytes;
   if (needed > static_cast<double>(present)) {
     throw Error("{}: is truncated: its shape ({}) needs {:.0f} bytes, and there are {}", name,
@@ -71,7 +71,7 @@ Index column_at(Index position, const BinaryArray& array) {
   return column;
 }
 
-/// Calls `use(sample, position, number)` on every element, in the file's order.
+/// Calls `use(sample, position, parts)` on every element, in the file's order.
 template <class Use>
 void for_each_element(InputFile& file, const BinaryArray& array, Index width, const Use& use) {
   constexpr Index piece = 1 << 14;
@@ -85,7 +85,7 @@ void for_each_element(InputFile& file, const BinaryArray& array, Index width, co
   std::vector<double> numbers;
   std::vector<char> bytes;
   for (Index left = array.shape[0] * width; left > 0; left -= piece) {
-    numbers.resize(std::min(left, piece));
+    numbers.resize(std::min(left, piece) * array.parts);
     bytes.resize(numbers.size() * type.bytes);
     if (file.read(bytes) < bytes.size()) throw Error("{}: is truncated", file.path().string());
     if (type.has_foreign_byte_order) {
@@ -94,8 +94,8 @@ void for_each_element(InputFile& file, const BinaryArray& array, Index width, co
       }
     }
     type.decode(bytes.data(), numbers);
-    for (const double number : numbers) {
-      use(sample, position, number);
+    for (Index i = 0; i < std::ssize(numbers); i += array.parts) {
+      use(sample, position, std::span(numbers).subspan(i, array.parts));
       if (++fast < fast_size) continue;
       fast = 0;
       ++slow;
@@ -126,6 +126,10 @@ std::optional<ElementType> element_type(std::string_view code, bool has_foreign_
 }
 
 Table read_binary_array(InputFile& file, const BinaryArray& array, const ColumnChoice& choice) {
+  if (array.parts > 1) {
+    throw Error("{}: holds complex numbers, not real numbers; save it with astype(float)",
+                file.path().string());
+  }
   const Index width = checked_width(file, array);
   const Index samples = array.shape[0];
   const std::vector<Column> columns = numbered_columns(width);
@@ -146,7 +150,8 @@ Table read_binary_array(InputFile& file, const BinaryArray& array, const ColumnC
   for (Index i = 0; i < width; ++i) targets[i] = by_column[column_at(i, array)];
 
   LabelCoder labels;
-  for_each_element(file, array, width, [&](Index sample, Index position, double number) {
+  for_each_element(file, array, width, [&](Index sample, Index position, std::span<double> parts) {
+    const double number = parts.front();
     const Index target = targets[position];
     if (target == label) labels.add(std::isnan(number) ? "" : fmt::format("{}", number), table);
     if (target < 0) return;
@@ -157,6 +162,22 @@ Table read_binary_array(InputFile& file, const BinaryArray& array, const ColumnC
     table.values(sample, target) = static_cast<float>(number);
   });
   return table;
+}
+
+Arrays read_binary_parts(InputFile& file, const BinaryArray& array) {
+  const Index width = checked_width(file, array);
+  const Index count = array.shape[0] * width;
+  require_memory(static_cast<double>(count * array.parts) * sizeof(double), file.path().string());
+  std::vector values(array.parts, std::vector<double>(count));
+  for_each_element(file, array, width, [&](Index sample, Index position, std::span<double> parts) {
+    for (Index part = 0; part < array.parts; ++part)
+      values[part][sample * width + column_at(position, array)] = parts[part];
+  });
+  Dimensions dimensions;
+  for (const Index size : array.shape) dimensions.push_back({"", size});
+  Arrays parts;
+  for (auto& part : values) parts.push_back({"", dimensions, std::move(part)});
+  return parts;
 }
 
 }  // namespace cortimap::formats

@@ -25,9 +25,12 @@ struct BinaryArray {
   std::vector<Index> shape;  ///< samples first
   bool is_first_axis_fastest = false;
   std::size_t header_bytes = 0;
+  Index parts = 1;  ///< 2 for complex elements, each of which is two numbers of `type`
 };
 
 /// Reads on from the end of the header. With three axes, the samples are images.
 Table read_binary_array(InputFile& file, const BinaryArray& array, const ColumnChoice& choice);
+/// Likewise, but in the array's own shape: the real part, then any imaginary part.
+Arrays read_binary_parts(InputFile& file, const BinaryArray& array);
 
 }  // namespace cortimap::formats

@@ -42,13 +42,17 @@ std::vector<Index> parse_shape(const Path& path, std::string_view text) {
 }
 
 /// From a description such as '<f4': byte order, kind and size.
-ElementType parse_type(const Path& path, std::string_view text) {
+BinaryArray parse_type(const Path& path, std::string_view text) {
   const std::string_view description =
       text.substr(0, text.find('\'', 1)).substr(text.empty() ? 0 : 1);
   if (text.starts_with('\'') && description.size() >= 3) {
-    const char order = description.front();
     const char foreign = std::endian::native == std::endian::little ? '>' : '<';
-    if (const auto type = element_type(description.substr(1), order == foreign)) return *type;
+    const std::string_view code = description.substr(1);
+    std::string_view of_part = code;
+    if (code == "c8") of_part = "f4";
+    if (code == "c16") of_part = "f8";
+    if (const auto type = element_type(of_part, description.front() == foreign))
+      return {.type = *type, .parts = of_part == code ? 1 : 2};
   }
   throw Error("{}: holds {}, not real numbers; save it with astype(float)", path.string(),
               text.starts_with('[') ? "records" : "the type " + excerpt(description));
@@ -76,10 +80,11 @@ BinaryArray read_header(InputFile& file) {
   if (length > longest_header) refuse_header(path);
   std::string header = read_exactly(length);
   std::ranges::replace(header, '"', '\'');
-  return {.type = parse_type(path, after_key(path, header, "descr")),
-          .shape = parse_shape(path, after_key(path, header, "shape")),
-          .is_first_axis_fastest = after_key(path, header, "fortran_order").starts_with("True"),
-          .header_bytes = start.size() + length_bytes.size() + length};
+  BinaryArray array = parse_type(path, after_key(path, header, "descr"));
+  array.shape = parse_shape(path, after_key(path, header, "shape"));
+  array.is_first_axis_fastest = after_key(path, header, "fortran_order").starts_with("True");
+  array.header_bytes = start.size() + length_bytes.size() + length;
+  return array;
 }
 
 }  // namespace
@@ -91,6 +96,11 @@ bool is_npy(const Path& path) {
 Table read_npy(const Path& path, const ColumnChoice& choice) {
   InputFile file(path);
   return read_binary_array(file, read_header(file), choice);
+}
+
+Arrays read_npy_parts(const Path& path) {
+  InputFile file(path);
+  return read_binary_parts(file, read_header(file));
 }
 
 StoredMap read_npy_map(const Path& path) {

@@ -8,5 +8,7 @@ namespace cortimap::formats {
 bool is_npy(const Path& path);
 Table read_npy(const Path& path, const ColumnChoice& choice);
 StoredMap read_npy_map(const Path& path);
+/// In its own shape: the real part, and of a complex array the imaginary part too.
+Arrays read_npy_parts(const Path& path);
 
 }  // namespace cortimap::formats

@@ -40,7 +40,7 @@ bool RowReader::next() {
     line_ = lines_.number();
     first_letter_ = text->front();
     split(*text);
-    if (!std::ranges::all_of(cells_, &std::string_view::empty)) return true;
+    if (keeps_empty_rows_ || !std::ranges::all_of(cells_, &std::string_view::empty)) return true;
   }
   return false;
 }

@@ -23,6 +23,8 @@ class RowReader {
   /// False at the end of the file.
   bool next();
 
+  /// From here on, rows of only separators count too.
+  void keep_empty_rows() { keeps_empty_rows_ = true; }
   /// From here on, lines with none of these letters are only counted, which is much faster.
   void skip_lines_without(std::string letters) { wanted_letters_ = std::move(letters); }
   /// The lines with anything in them so far, which is at least the number of rows.
@@ -46,6 +48,7 @@ class RowReader {
   Cells cells_;
   std::deque<std::string> copies_;  ///< of the cells that the line reader does not hold as they are
   std::optional<std::string> wanted_letters_;
+  bool keeps_empty_rows_ = false;
   Index filled_lines_ = 0;
   Index line_ = 0;
   char first_letter_ = 0;

@@ -1,0 +1,142 @@
+#include "experiment/analyze.hpp"
+
+#include <algorithm>
+
+#include "analysis/figures/cortical_map_figures.hpp"
+#include "analysis/measures/ocular_dominance.hpp"
+#include "analysis/measures/pinwheels.hpp"
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+#include "sim/core/version.hpp"
+#include "sim/stimuli/pixel_map.hpp"
+#include "sim/storage/log_writer.hpp"
+
+namespace cortimap {
+namespace {
+
+constexpr const char* model_name = "analyze";
+
+std::vector<std::string> sources_of(const MapFiles& files) {
+  std::vector<std::string> sources{files.map};
+  for (const auto& source : {files.selectivity, files.ocularity, files.baseline}) {
+    if (source) sources.push_back(*source);
+  }
+  return sources;
+}
+
+void check_output(const Path& output, const MapAnalysis& request) {
+  for (const std::string& source : sources_of(request.files)) {
+    if (weakly_canonical(MapSource(source).file) == weakly_canonical(output))
+      throw Error("{}: is an input, so it cannot be an output too", output.string());
+  }
+  require_free(output, request.replace);
+}
+
+void add_stripe_measures(const CorticalMap& map, std::vector<Measure>& measures) {
+  const Lattice lattice(
+      {.shape = {map.grid().rows, map.grid().columns}, .periodic = {map.periodic}});
+  const EyeStripes stripes = eye_stripes(lattice, map.ocularity);
+  measures.insert(
+      measures.end(),
+      {{"stripe_width", stripes.width, "pairs of neighbours per change of eye", "units"},
+       {"right_eye_share", stripes.right_share, "share of pixels with ocularity > 0"}});
+}
+
+void add_measures_in_mm(double pixel_mm, const Pinwheels& pinwheels,
+                        std::vector<Measure>& measures) {
+  for (const Measure& measure : std::vector(measures)) {
+    if (measure.units == "units")
+      measures.push_back({measure.name + "_mm", measure.value * pixel_mm, measure.long_name, "mm"});
+  }
+  if (pinwheels.cells_searched > 0) {
+    measures.push_back(
+        {"pinwheels_per_mm2", pinwheels.density(1 / pixel_mm), "pinwheels per area", "1/mm^2"});
+  }
+}
+
+/// How the spacing was found, or why it or the density has no value.
+std::string verdict(const Snapshot& snapshot, bool has_orientation) {
+  if (std::isnan(snapshot.measure("column_spacing"))) {
+    return fmt::format("the spectrum has no ring, so there is no column spacing{}",
+                       has_orientation ? " or pinwheel density" : "");
+  }
+  if (!has_orientation) return "the column spacing is by the fit to the spectrum's ring";
+  if (std::isnan(snapshot.measure("pinwheel_density")))
+    return "a column spacing covers too few pixels for a pinwheel density";
+  return "column_spacing and pinwheel_density are by the fit to the spectrum's ring";
+}
+
+std::string pinwheel_table(const Pinwheels& pinwheels, std::optional<double> pixel_mm) {
+  std::vector<std::string> columns{"row", "column", "sign"};
+  if (pixel_mm) columns.insert(columns.end(), {"y_mm", "x_mm"});
+  std::string text = join(columns, ",") + '\n';
+  for (const auto& [cell, sign, row, column] : pinwheels.found) {
+    text += fmt::format("{:.3f},{:.3f},{}", row, column, sign);
+    if (pixel_mm) text += fmt::format(",{:.6g},{:.6g}", row * *pixel_mm, column * *pixel_mm);
+    text += '\n';
+  }
+  return text;
+}
+
+void write_log(const Path& path, const MapFiles& files, const LoadedMap& loaded, Snapshot snapshot,
+               const std::vector<std::string>& notes) {
+  std::vector<Figure> figures = loaded.map.orientation.empty()
+                                    ? ocularity_figures()
+                                    : cortical_map_figures(!loaded.map.ocularity.empty());
+  for (Figure& figure : figures) figure.periodic.assign(2, loaded.map.periodic);
+  if (!loaded.has_selectivity)
+    std::erase_if(figures, [](const Figure& figure) { return figure.name == "selectivity"; });
+  RunHeader header{.model = model_name,
+                   .program_version = std::string(program_version()),
+                   .config = "# A map that was measured, not simulated.\n",
+                   .title = "The map in " + files.map,
+                   .description = fmt::format("Notes: {}.", join(notes, "; ")),
+                   .figures = figures_to_json(figures)};
+  for (const std::string& source : sources_of(files))
+    header.input_files.push_back({source, file_checksum(MapSource(source).file)});
+  snapshot.state = {snapshot.maps.front()};
+  create_parent_folders(path);
+  const OutputLock lock(path);
+  LogWriter writer(path, std::move(header), {});
+  writer.append(std::move(snapshot));
+  writer.close();
+}
+
+}  // namespace
+
+RunSummary analyze_map(const MapAnalysis& request) {
+  if (request.log) check_output(*request.log, request);
+  if (request.pinwheels) check_output(*request.pinwheels, request);
+  if (request.log && request.log == request.pinwheels)
+    throw Error("-o and --pinwheels name the same file");
+  const LoadedMap loaded = load_map(request.files);
+  const CorticalMap& map = loaded.map;
+  const bool has_orientation = !map.orientation.empty();
+  if (request.pinwheels && !has_orientation) throw Error("--pinwheels needs an orientation map");
+
+  Snapshot snapshot;
+  observe_cortical_map(map, &loaded.baseline, snapshot);
+  for (Measure& measure : snapshot.measures) {
+    const bool needs_selectivity =
+        measure.name == "mean_selectivity" || measure.name == "selectivity_correlation";
+    if (needs_selectivity && !loaded.has_selectivity) measure.value = undefined;
+  }
+  if (!map.ocularity.empty()) add_stripe_measures(map, snapshot.measures);
+  const Pinwheels pinwheels =
+      has_orientation ? find_pinwheels(map.orientation, map.grid()) : Pinwheels{};
+  if (request.pixel_mm) add_measures_in_mm(*request.pixel_mm, pinwheels, snapshot.measures);
+
+  RunSummary summary{.log = request.log.value_or(""),
+                     .model = model_name,
+                     .is_complete = true,
+                     .measures = snapshot.measures,
+                     .notes = loaded.assumptions};
+  summary.notes.push_back(verdict(snapshot, has_orientation));
+  if (request.pinwheels)
+    write_file(*request.pinwheels, pinwheel_table(pinwheels, request.pixel_mm));
+  if (request.log)
+    write_log(*request.log, request.files, loaded, std::move(snapshot), summary.notes);
+  return summary;
+}
+
+}  // namespace cortimap

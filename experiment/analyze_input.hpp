@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/measures/orientation_map.hpp"
+
+namespace cortimap {
+
+/// Which files hold a map from imaging or another program, and how to read them. Each is named as
+/// FILE or FILE:/DATASET.
+struct MapFiles {
+  enum class Kind { orientation, ocular_dominance };
+  /// `doubled` is arg(z), in radians: twice the orientation.
+  enum class Angles { radians, degrees, doubled };
+
+  std::string map;  ///< may also be a whole run log
+  std::optional<Kind> kind;
+  std::optional<Angles> angles;  ///< of real orientation maps
+  bool periodic = false;
+  std::optional<Step> step;  ///< in run logs
+  // Further maps of the same piece of cortex, for an orientation map.
+  std::optional<std::string> selectivity;
+  std::optional<std::string> ocularity;
+  std::optional<std::string> baseline;  ///< the orientation map at another time
+};
+
+struct LoadedMap {
+  CorticalMap map;
+  bool has_selectivity = false;  ///< if not, |z| is 1
+  Arrays baseline;               ///< as `observe_cortical_map` takes it
+  std::vector<std::string> assumptions;
+};
+
+LoadedMap load_map(const MapFiles& files);
+
+}  // namespace cortimap

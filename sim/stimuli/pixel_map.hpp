@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/core/files.hpp"
+#include "sim/core/matrix.hpp"
+
+namespace cortimap {
+
+/// A real or complex number for each row and column of a picture; NaN where it is masked.
+struct PixelMap {
+  Matrix real;
+  std::vector<float> imaginary{};  ///< empty for real numbers
+  std::string units{};             ///< where the file states them
+};
+
+/// FILE, or FILE:/DATASET within an HDF5 file.
+struct MapSource {
+  explicit MapSource(const std::string& text);
+
+  std::string name() const { return file.string() + (dataset.empty() ? "" : ":" + dataset); }
+
+  Path file;
+  std::string dataset;
+};
+
+/// Reads an .npy array, an HDF5 dataset or delimited text, of at least 2 x 2 pixels. Of a run log's
+/// array it reads the snapshot at `step`, or else the last.
+PixelMap read_pixel_map(const MapSource& source, std::optional<Step> step = {});
+
+/// Whether this names a whole run log.
+bool is_run_log(const MapSource& source);
+
+}  // namespace cortimap
