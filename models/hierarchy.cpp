@@ -207,7 +207,7 @@ class Hierarchy : public Model {
     return {{0, first}, {first, second}, {second, parameters.steps}};
   }
 
-  static const CentreSurround::Parameters& checked(const CentreSurround::Parameters& front_end) {
+  static CentreSurround::Parameters checked(const CentreSurround::Parameters& front_end) {
     if (front_end.surround_sigma <= front_end.centre_sigma)
       throw ParameterError("front_end.surround_sigma", "must be larger than centre_sigma");
     return front_end;

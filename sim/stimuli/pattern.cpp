@@ -93,18 +93,21 @@ class Painter {
 
     switch (p.kind) {
       case Pattern::Kind::blobs:
-        return brighten(image, centre_x, centre_y, [&](double x, double y) {
+        brighten(image, centre_x, centre_y, [&](double x, double y) {
           return gaussian(square((x * cosine + y * sine) * per_length) +
                           square((y * cosine - x * sine) * per_width));
         });
+        break;
       case Pattern::Kind::discs:
-        return brighten(image, centre_x, centre_y, [&](double x, double y) {
+        brighten(image, centre_x, centre_y, [&](double x, double y) {
           return gaussian(square(std::max(0.0, std::sqrt(x * x + y * y) - p.radius) * per_width));
         });
-      case Pattern::Kind::gratings: return paint_grating(cosine, sine, phase, image);
+        break;
+      case Pattern::Kind::gratings: paint_grating(cosine, sine, phase, image); break;
       case Pattern::Kind::noise:
-        return brighten(image, 0, 0, [&](double, double) { return p.contrast * random.uniform(); });
-      case Pattern::Kind::images: return copy_patch(random, image);
+        brighten(image, 0, 0, [&](double, double) { return p.contrast * random.uniform(); });
+        break;
+      case Pattern::Kind::images: copy_patch(random, image); break;
     }
   }
 

@@ -29,8 +29,8 @@ std::vector<float> painted(const Pattern& pattern, Index rows, Index columns) {
 std::vector<std::vector<float>> images_of(const Stimulus& stimulus, StepRange steps) {
   Matrix all(steps.size(), stimulus.features());
   stimulus.fill(steps.begin, all);
-  std::vector<std::vector<float>> images;
-  for (Index i = 0; i < all.rows; ++i) images.emplace_back(all.row(i).begin(), all.row(i).end());
+  std::vector<std::vector<float>> images(all.rows);
+  for (Index i = 0; i < all.rows; ++i) images[i].assign(all.row(i).begin(), all.row(i).end());
   return images;
 }
 
