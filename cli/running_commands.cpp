@@ -5,6 +5,7 @@
 #include "experiment/branch.hpp"
 #include "experiment/claims/reproduce.hpp"
 #include "experiment/config.hpp"
+#include "experiment/page.hpp"
 #include "experiment/present.hpp"
 #include "experiment/report.hpp"
 #include "experiment/sweep/sweep.hpp"
@@ -142,6 +143,7 @@ int reproduce_claims(const Arguments& arguments) {
   Path page;
   if (request.with_pictures) {
     page = arguments.text("output").value_or(fresh_output("claims", ".html"));
+    page::require_page_name(page);
     require_free(page, arguments.has("force"));
   }
   Progress progress(arguments.has("quiet"));
@@ -245,8 +247,8 @@ std::vector<Command> running_commands() {
         option::json,
         option::quiet,
         option::force},
-       {"cortimap present runs/gcal-1.h5 grating --set stimulus.orientation_degrees=45",
-        "cortimap present runs/gcal-1.h5 photo.png -o response.pdf"},
+       {"cortimap present runs/goodhill-1.h5 grating --set stimulus.orientation_degrees=45",
+        "cortimap present runs/goodhill-1.h5 photo.png -o response.pdf"},
        present_stimulus},
   };
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/figures/canvas.hpp"
+#include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap::page {
@@ -68,6 +69,12 @@ std::string png_address(std::string_view png) {
 
 std::string image(std::string_view png, std::string_view description) {
   return fmt::format(R"(<img alt="{}" src="{}">)", escaped(description), png_address(png));
+}
+
+void require_page_name(const Path& output) {
+  const std::string extension = lower_case(output.extension().string());
+  if (extension != ".html" && extension != ".htm")
+    throw Error("{}: a report is a web page, so its name must end in .html", output.string());
 }
 
 std::string document(std::string_view title, std::string_view body_html) {

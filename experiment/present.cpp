@@ -26,6 +26,13 @@ std::vector<float> for_each_eye(const std::vector<float>& image, const InputSpac
   return stimulus;
 }
 
+/// Rows of pixels, one eye below the other; an image for each eye; or all in one row or column.
+bool has_layout(const Table& table, Index rows, Index columns) {
+  if (!table.image.empty() && table.image.back().size != columns) return false;
+  const Index across = table.values.columns;
+  return table.values.rows == 1 || across == 1 || across == columns || across == rows * columns;
+}
+
 std::vector<float> from_file(const Path& path, const InputSpace& space) {
   const bool is_picture = is_picture_surface(space);
   const Index rows = is_picture ? space.receptors.rbegin()[1].size : 1;
@@ -44,6 +51,9 @@ std::vector<float> from_file(const Path& path, const InputSpace& space) {
           whole((whole.rows - rows) / 2 + i / columns, (whole.columns - columns) / 2 + i % columns);
     return for_each_eye(middle, space);
   }
+  const std::vector<std::string> other_images{".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif"};
+  if (std::ranges::count(other_images, lower_case(path.extension().string())) > 0)
+    throw Error("{}: is not a PNG or PGM image; save it as one", path.string());
   Table table = read_table(path);
   const std::vector<std::string>& names = space.features.labels;
   const auto is_ours = [&](const std::string& name) {
@@ -53,9 +63,8 @@ std::vector<float> from_file(const Path& path, const InputSpace& space) {
     table = read_table(path, {.columns = names});
   const std::vector<float>& values = table.values.values;
   const Index count = std::ssize(values);
-  const bool is_misshapen =
-      table.values.rows > 1 && table.values.columns > 1 && table.values.columns % columns != 0;
-  if ((count != space.features.size && count != rows * columns) || is_misshapen) {
+  if ((count != space.features.size && count != rows * columns) ||
+      !has_layout(table, rows, columns)) {
     throw Error("{}: holds {} x {} numbers, but one stimulus has {} x {}", path.string(),
                 table.values.rows, table.values.columns, rows, columns);
   }
@@ -79,6 +88,8 @@ std::vector<float> from_pattern(const PresentRequest& request, Value settings,
     throw Error("this model does not see pictures; give it a file of {} numbers",
                 space.features.size);
   }
+  if (const Value* other = settings.find({"stimulus", "kind"}))
+    throw ConfigError(other->where, "the pattern is already given, as '{}'", request.stimulus);
   settings.set({"stimulus", "kind"}, {kind});
   const Schema schema = Schema(settings).section("stimulus");
   Pattern pattern{.count = 1,
@@ -128,6 +139,23 @@ bool is_log(const Path& output) {
   return output.extension() == ".h5" || output.extension() == ".hdf5";
 }
 
+void check_outputs(const PresentRequest& request) {
+  const Path picture = picture_for(request.output);
+  const std::string extension = lower_case(picture.extension().string());
+  if (extension != ".png" && extension != ".svg" && extension != ".pdf")
+    throw Error("{}: a response is written as .h5, .png, .svg or .pdf", request.output.string());
+  for (const Path& output : {request.output, picture}) {
+    const auto is = [&](const Path& input) {
+      return exists(output) && exists(input) && equivalent(output, input);
+    };
+    if (is(request.log))
+      throw Error("{}: is the trained model, so it cannot be the output", output.string());
+    if (is(request.stimulus))
+      throw Error("{}: is the stimulus, so the picture needs another name", output.string());
+    require_free(output, request.replace);
+  }
+}
+
 }  // namespace
 
 Path picture_for(const Path& output) {
@@ -135,15 +163,8 @@ Path picture_for(const Path& output) {
 }
 
 RunSummary present(const PresentRequest& request) {
-  const FigureFormat format = figure_format(picture_for(request.output));
-  if (format == FigureFormat::gif || format == FigureFormat::csv) {
-    throw Error("{}: a response is written as .h5, .png, .svg or .pdf", request.output.string());
-  }
-  for (const Path& output : {request.output, picture_for(request.output)})
-    require_free(output, request.replace);
+  check_outputs(request);
   const RunLog log(request.log);
-  if (exists(request.output) && equivalent(request.output, request.log))
-    throw Error("{}: is the trained model, so it cannot be the output", request.log.string());
   const Step step = log.state_step(request.step);
 
   const bool is_file =
@@ -186,8 +207,8 @@ RunSummary present(const PresentRequest& request) {
       fmt::format("The response to {} at step {}", Path(request.stimulus).filename().string(),
                   with_commas(step));
   write_log(written, log, title, response, snapshot);
-  write_file(picture_for(request.output),
-             render_together(RunLog(written), response.figures, format));
+  const Path picture = picture_for(request.output);
+  write_file(picture, render_together(RunLog(written), response.figures, figure_format(picture)));
   return {request.output, log.header().model, step, true, snapshot.measures};
 }
 

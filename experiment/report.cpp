@@ -147,21 +147,30 @@ std::string configuration(const RunHeader& header) {
   return html;
 }
 
+/// The first paragraph introduces the figures; the rest would push them off the screen. A sentence
+/// that leads into equations stays with them.
+std::string_view lead_of(std::string_view description) {
+  const std::string_view first = description.substr(0, description.find("\n\n"));
+  if (!first.ends_with(':')) return first;
+  const std::size_t stop = first.rfind(". ");
+  return first.substr(0, stop == std::string_view::npos ? 0 : stop + 2);
+}
+
 }  // namespace
 
 void write_report(const RunLog& log, const Path& output) {
+  page::require_page_name(output);
   const RunHeader& header = log.header();
   const std::string& title = header.title.empty() ? header.model : header.title;
   const std::vector<Measure> measures = log.measures(log.steps().back());
   const Playable figures = animations(log);
   const Playable measured = curves(log, measures);
 
-  // The first paragraph introduces the figures; the rest would push them off the screen.
   const std::string_view description = trim(header.description);
-  const std::string_view lead = description.substr(0, description.find("\n\n"));
+  const std::string_view lead = lead_of(description);
   const std::string rest = page::paragraphs(description.substr(lead.size()));
 
-  std::string body = heading(log, title) + page::paragraphs(lead);
+  std::string body = heading(log, title) + page::paragraphs(trim(lead));
   body += fmt::format("<section>\n{}{}{}</section>\n", controls(log), figures.html, measured.html);
   body += last_measures(log, measures);
   if (!rest.empty()) body += "<h2>The model</h2>\n" + rest;

@@ -131,6 +131,7 @@ std::string table_html(const SweepResults& results) {
 }  // namespace
 
 void write_sweep_report(const SweepResults& results, const Path& output) {
+  page::require_page_name(output);
   const SweepGrid& grid = results.grid;
   std::string body = fmt::format(
       "<h1>{}</h1>\n<p class=\"faint\">A sweep of {} runs · seeds {} to {}", escaped(grid.title),

@@ -4,6 +4,7 @@ import re
 import shlex
 
 import pytest
+from PIL import Image
 
 SMALL = ("som", "--set", "steps=300", "--set", "lattice.shape=[3, 4]")
 
@@ -106,6 +107,7 @@ def test_the_examples_in_help_work(cortimap, tmp_path):
     assert re.fullmatch(r"cortimap \d+\.\d+\.\d+\n", cortimap("--version").stdout)
     (tmp_path / "vowels.csv").write_text("f1,f2\n240,2280\n730,1090\n")
     (tmp_path / "angles.csv").write_text("0,45\n135,90\n")
+    Image.new("L", (20, 20)).save(tmp_path / "photo.png")
     small = ("--set", "steps=2", "--set", "lattice.shape=[4, 4]")
     for command in re.findall(r"^  cortimap (\w+)", overview.split("Examples")[1], re.MULTILINE):
         for example in cortimap(command, "--help").stdout.split("Examples")[1].strip().splitlines():
@@ -118,3 +120,18 @@ def test_the_examples_in_help_work(cortimap, tmp_path):
                 )
             else:
                 cortimap(*words, *(small if command in ("run", "sweep") else ()))
+
+
+def test_a_page_is_not_written_under_the_name_of_another_format(cortimap):
+    cortimap("sweep", "som", "--set", "steps=10", "-o", "sweep", "--no-report")
+    log = next((cortimap.folder / "sweep").glob("*.h5"))
+    for command in (("report", log), ("report", "sweep"), ("reproduce", "lines")):
+        assert "must end in .html" in cortimap(*command, "-o", "page.pdf", status=2).stderr
+
+
+def test_a_report_keeps_equations_with_the_sentence_that_leads_into_them(cortimap):
+    description = r'description="A map. It learns thus:\n\n    w += x"'
+    cortimap("run", "som", "--set", "steps=10", "--set", description, "-o", "run.h5")
+    lead, model = (cortimap.folder / "run.html").read_text().split("<h2>The model</h2>")
+    assert "<p>A map.</p>" in lead
+    assert "<p>It learns thus:</p>" in model
