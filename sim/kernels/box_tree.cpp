@@ -140,8 +140,9 @@ void descend(Search& search, Index depth, Index tile) {
   const Level& level = search.levels[depth];
   std::array<float, tile_size> bounds;
   bound(search, level, tile, bounds.data());
-  for (float nearest = lowest_in_tile(bounds.data()); nearest <= search.best;
-       nearest = lowest_in_tile(bounds.data())) {
+  while (true) {
+    const float nearest = lowest_in_tile(bounds.data());
+    if (!(nearest <= search.best)) return;
     const Index lane = lane_of(bounds.data(), nearest);
     for (Index part = 0; part < tile_size; part += lanes) {
       const auto is_entered =

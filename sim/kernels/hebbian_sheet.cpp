@@ -33,17 +33,18 @@ void score_all(SparseWeights& weights, const float* stimulus, float* drive, floa
     store(hn::Mul(load(stimulus + r), load(&weights.factors[r])), drive + r);
   }
   for (Index tile = 0; tile < std::ssize(weights.row_counts); ++tile) {
-    const auto [v, source, count] = rows_of(weights, tile);
+    const Rows rows = rows_of(weights, tile);
     for (Index part = 0; part < tile_size; part += lanes) {
-      const auto add = [&, v = v, source = source](Index row, Vector sum) HWY_ATTR {
-        return hn::NegMulAdd(load(v + row * tile_size + part), all(drive[source[row]]), sum);
+      const auto add = [&](Index row, Vector sum) HWY_ATTR {
+        return hn::NegMulAdd(load(rows.v + row * tile_size + part), all(drive[rows.source[row]]),
+                             sum);
       };
       // Four sums, so that they do not wait for each other. Rows of zeros pad the end.
       Vector a = all(0);
       Vector b = a;
       Vector c = a;
       Vector d = a;
-      for (Index row = 0; row < count; row += 4) {
+      for (Index row = 0; row < rows.count; row += 4) {
         a = add(row, a);
         b = add(row + 1, b);
         c = add(row + 2, c);
