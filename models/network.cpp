@@ -116,6 +116,9 @@ class NetworkModel : public Model {
       }
       response.add(sheet.geometry.lattice(),
                    {name, units_of(sheet), result.activities[i].values, "activity"}, name);
+      // The rim, whose gain pool is cropped, can be many times as active as all the rest.
+      if (sheet.gain_pool)
+        response.figures.back().range = range_inside_rim(sheet, result.activities[i]);
     }
     return response;
   }
@@ -134,6 +137,17 @@ class NetworkModel : public Model {
         if (unit != Tiling::empty) use(unit);
       }
     });
+  }
+
+  static std::vector<double> range_inside_rim(const Network::Sheet& sheet,
+                                              const Activity& activity) {
+    const Index rim = sheet.geometry.whole_units(sheet.parameters.gain_radius);
+    double peak = 0;
+    for (Index row = rim; row < activity.size - rim; ++row) {
+      for (Index column = rim; column < activity.size - rim; ++column)
+        peak = std::max<double>(peak, activity.values[row * activity.size + column]);
+    }
+    return peak > 1e-6 ? std::vector{0.0, peak} : std::vector<double>{};
   }
 
   static Dimensions units_of(const Network::Sheet& sheet) {

@@ -12,6 +12,7 @@ enum class Colours { sequential, diverging, cyclic, grey };
 /// A figure, as data: what to draw, and which arrays of the log to draw it from. Arrays are named
 /// by path ("maps/ocularity") and described here without their time dimension. Axes and colour bars
 /// take their words from the arrays' `long_name`, `units` and dimension labels.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by meaning, and never many
 struct Figure {
   enum class Kind {
     /// `array` (lattice...) as coloured cells with a colour bar. With one more dimension, a small
