@@ -60,7 +60,7 @@ int analyze(const Arguments& arguments) {
   });
   Progress progress(arguments.has("quiet"));
   RunSummary summary;
-  if (has_map_option || !is_run_log(MapSource(file))) {
+  if (has_map_option || !is_run_log(DatasetPath(file))) {
     summary = analyze_map(map_request(arguments, step));
   } else {
     const RunLog log(file);

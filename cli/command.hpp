@@ -57,6 +57,7 @@ struct Command {
 };
 
 std::vector<Command> running_commands();
+std::vector<Command> data_commands();
 std::vector<Command> reading_commands();
 Command analyze_command();
 

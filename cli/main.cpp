@@ -39,6 +39,7 @@ void apply_common_options(const Arguments& arguments) {
 
 int dispatch(const std::vector<std::string>& words) {
   std::vector<Command> commands = running_commands();
+  std::ranges::move(data_commands(), std::back_inserter(commands));
   std::ranges::move(reading_commands(), std::back_inserter(commands));
   const auto asks_for_help = [](const std::string& word) {
     return word == "--help" || word == "-h";

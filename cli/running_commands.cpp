@@ -2,12 +2,12 @@
 
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
+#include "cli/training.hpp"
 #include "experiment/branch.hpp"
 #include "experiment/claims/reproduce.hpp"
 #include "experiment/config.hpp"
 #include "experiment/page.hpp"
 #include "experiment/present.hpp"
-#include "experiment/report.hpp"
 #include "experiment/sweep/sweep.hpp"
 #include "experiment/sweep/sweep_figures.hpp"
 
@@ -34,32 +34,6 @@ std::optional<BranchPoint> branch_point_from(const Arguments& arguments) {
   const auto parent = arguments.text("from");
   if (!parent) return {};
   return BranchPoint(*parent, arguments.number<Step>("step", Range::at_least(0)));
-}
-
-int train(const Arguments& arguments, const std::function<RunSummary(const RunControl&)>& start) {
-  Progress progress(arguments.has("quiet"));
-  catch_interrupts();
-  const RunSummary summary =
-      start({[&](Step step, StepRange steps) { progress.show("step", step, steps.end); },
-             [](Step) { return is_interrupted(); }});
-  progress.clear();
-  const std::string log = summary.log.string();
-  if (!summary.is_complete) {
-    throw RunError("stopped at step {}; to go on: cortimap resume {}", with_commas(summary.steps),
-                   shell_word(log));
-  }
-  print(arguments.has("json") ? to_json(summary) : to_text(summary));
-  if (!summary.seconds) {
-    progress.note(log + " is already complete");
-    return 0;
-  }
-  progress.note(fmt::format("log     {}  ({} steps in {:.3g} s)", log, with_commas(summary.steps),
-                            summary.seconds->train));
-  if (!arguments.has("no-report")) {
-    write_report(RunLog(summary.log), report_beside(summary.log));
-    progress.note("report  " + report_beside(summary.log).string());
-  }
-  return 0;
 }
 
 int run_config(const Arguments& arguments) {

@@ -26,7 +26,7 @@ std::vector<std::string> sources_of(const MapFiles& files) {
 
 void check_output(const Path& output, const MapAnalysis& request) {
   for (const std::string& source : sources_of(request.files)) {
-    if (weakly_canonical(MapSource(source).file) == weakly_canonical(output))
+    if (weakly_canonical(DatasetPath(source).file) == weakly_canonical(output))
       throw Error("{}: is an input, so it cannot be an output too", output.string());
   }
   require_free(output, request.replace);
@@ -93,7 +93,7 @@ void write_log(const Path& path, const MapFiles& files, const LoadedMap& loaded,
                    .description = fmt::format("Notes: {}.", join(notes, "; ")),
                    .figures = figures_to_json(figures)};
   for (const std::string& source : sources_of(files))
-    header.input_files.push_back({source, file_checksum(MapSource(source).file)});
+    header.input_files.push_back({source, file_checksum(DatasetPath(source).file)});
   snapshot.state = {snapshot.maps.front()};
   create_parent_folders(path);
   const OutputLock lock(path);

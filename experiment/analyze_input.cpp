@@ -43,7 +43,7 @@ MapFiles within_log(MapFiles files) {
 /// A map with what messages say about it.
 struct NamedMap : PixelMap {
   NamedMap(const std::string& source, std::optional<Step> step)
-      : PixelMap(read_pixel_map(MapSource(source), step)), name(source) {
+      : PixelMap(read_pixel_map(DatasetPath(source), step)), name(source) {
     for (const float value : real.values) {
       low = std::fmin(low, value);
       high = std::fmax(high, value);
@@ -134,7 +134,7 @@ std::vector<float> ocularity_of(const NamedMap& map, std::vector<std::string>& a
 }  // namespace
 
 LoadedMap load_map(const MapFiles& files) {
-  if (is_run_log(MapSource(files.map))) return load_map(within_log(files));
+  if (is_run_log(DatasetPath(files.map))) return load_map(within_log(files));
   const NamedMap first(files.map, files.step);
   if (!files.kind && !first.is_complex())
     throw Error("{}: say what it holds, with --as orientation or --as ocular_dominance", files.map);
@@ -149,7 +149,7 @@ LoadedMap load_map(const MapFiles& files) {
 
   const auto companion = [&](std::string source, const char* name_in_log,
                              std::optional<Step> step) {
-    if (is_run_log(MapSource(source))) source += fmt::format(":/maps/{}", name_in_log);
+    if (is_run_log(DatasetPath(source))) source += fmt::format(":/maps/{}", name_in_log);
     NamedMap other(source, step);
     if (other.real.rows == first.real.rows && other.real.columns == first.real.columns)
       return other;

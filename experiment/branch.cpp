@@ -33,13 +33,17 @@ Value config_of(const RunLog& log) {
   return parse_toml(log.header().config, {fmt::format("the config in {}", log.path().string())});
 }
 
-std::unique_ptr<Model> stored_model(const RunLog& log, Step step, const Value& changes) {
-  const Experiment whole(config_of(log));
-  Value config = whole.timeline().config_at(config_of(log),
-                                            std::max(whole.timeline().steps().begin, step - 1));
+Value config_in_force(const RunLog& log, Step step) {
+  const Timeline timeline = Experiment(config_of(log)).timeline();
+  Value config = timeline.config_at(config_of(log), std::max(timeline.steps().begin, step - 1));
   for (const char* history : {"phase", "parent"}) config.erase(history);
+  return config;
+}
+
+std::unique_ptr<Model> stored_model(const RunLog& log, Step step, const Value& changes) {
+  Value config = config_in_force(log, step);
   config.merge(changes);
-  Context context = whole.new_context();
+  Context context{log.header().seed};
   std::unique_ptr<Model> model = Experiment(config).build_model(0, context);
   const Arrays layout = layout_of(model->state());
   const Arrays state = log.snapshot(step).state;

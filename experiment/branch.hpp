@@ -10,6 +10,9 @@ namespace cortimap {
 /// The config that a log's run was made from.
 Value config_of(const RunLog& log);
 
+/// That config as it was in force up to a step, with no phases and no parent.
+Value config_in_force(const RunLog& log, Step step);
+
 /// The model of a log, in a state that the log keeps, and with `changes` merged into the config
 /// that was in force there.
 std::unique_ptr<Model> stored_model(const RunLog& log, Step step, const Value& changes = {});

@@ -79,6 +79,11 @@ Experiment::Experiment(Value config, std::shared_ptr<InputFiles> files)
   for (const Phase& phase : settings_.phases) {
     const std::vector<Declaration> in_force =
         parameters_of(Schema(timeline_.config_in(config_, phase)));
+    if (std::ranges::find(in_force, Key{"steps"}, &Declaration::key)->meaning != steps->meaning) {
+      throw ConfigError(
+          phase.set.where,
+          "a phase cannot change what a step is, as it would from stimuli to batch passes");
+    }
     for (Declaration& declared : declarations_) {
       if (declared.key == Key{"phase", phase.name, "set"} && declared.value)
         resolve_paths(*declared.value, {}, in_force);

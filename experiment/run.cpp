@@ -39,7 +39,8 @@ RunHeader header_of(const Experiment& experiment, const Simulation& simulation) 
 class Recorder {
  public:
   Recorder(const Experiment& experiment, Path path, const RunControl& control)
-      : experiment_(&experiment),
+      : load_before_(experiment.new_context().files->seconds()),
+        experiment_(&experiment),
         path_(std::move(path)),
         control_(&control),
         simulation_(experiment),
@@ -76,12 +77,13 @@ class Recorder {
     writing([&] { writer_.close(); });
     if (is_complete()) Checkpoint::remove(path_);
     const double load = experiment_->new_context().files->seconds();
+    const double own_load = load - load_before_;
     return {path_,
             header_.model,
             simulation_.step(),
             is_complete(),
             last_measures_,
-            RunSeconds{load, std::max(0.0, elapsed_.seconds() - load - record_seconds_),
+            RunSeconds{load, std::max(0.0, elapsed_.seconds() - own_load - record_seconds_),
                        record_seconds_}};
   }
 
@@ -156,6 +158,7 @@ class Recorder {
 
   Stopwatch elapsed_;
   Stopwatch since_checkpoint_;
+  double load_before_;
   const Experiment* experiment_;
   Path path_;
   const RunControl* control_;
@@ -186,7 +189,7 @@ RunSummary run(const Experiment& experiment, const Path& log, bool replace,
   require_free(log, replace);
   Recorder recorder(experiment, log, control);
   for (const InputFile& input : recorder.inputs()) {
-    if (exists(log) && equivalent(log, input.name))
+    if (exists(log) && equivalent(log, DatasetPath(input.name).file))
       throw Error("{}: is an input of this run, so it cannot be its output", log.string());
   }
   const OutputLock lock(log);

@@ -36,8 +36,9 @@ void Simulation::check_phases() {
   for (const Step boundary : boundaries_) {
     build_model(boundary);
     const Snapshot snapshot = model_->observe({boundary});
-    std::string problem =
-        difference(state, model_->state()) + difference(first.maps, snapshot.maps);
+    std::string problem = difference(state, model_->state()) +
+                          difference(first.maps, snapshot.maps) +
+                          difference(first.final, snapshot.final);
     if (problem.empty() && names_of(snapshot.measures) != names_of(first.measures))
       problem = "the measures differ";
     if (!problem.empty()) {

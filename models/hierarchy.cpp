@@ -249,7 +249,7 @@ class Hierarchy : public Model {
 
   Matrix readout_inputs(const Matrix& images) const {
     Matrix cells = activity(parameters_.read, images);
-    Scaling::fit_and_apply(cells, Scale::unit_length);
+    Scaling().fit_and_apply(cells, Scale::unit_length);
     return cells;
   }
 

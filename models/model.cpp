@@ -4,8 +4,8 @@
 
 namespace cortimap {
 
-Step declare_steps(const Schema& schema, Step steps) {
-  schema.add("steps", steps, Range::at_least(0).at_most(1e15), "How many stimuli are presented.");
+Step declare_steps(const Schema& schema, Step steps, std::string_view meaning) {
+  schema.add("steps", steps, Range::at_least(0).at_most(1e15), meaning);
   return steps;
 }
 

@@ -56,7 +56,8 @@ class Model {
 };
 
 /// Every model declares the length of its run, with a default of its own. Gives that length.
-Step declare_steps(const Schema& schema, Step steps);
+Step declare_steps(const Schema& schema, Step steps,
+                   std::string_view meaning = "How many stimuli are presented.");
 
 /// Throws if weights of this size, with the copies that recording makes, cannot fit in memory.
 void require_room_for_weights(double units, Index inputs);

@@ -26,10 +26,11 @@ void observe_inhibition(const std::vector<double>& scores, double strength, Snap
 }  // namespace
 
 Array fields_array(std::string name, const Codebook& codebook, std::span<const float> stimulus) {
-  const bool is_distance = codebook.rule().metric == Metric::euclidean;
+  const Metric metric = codebook.rule().metric;
+  const bool is_distance = metric == Metric::euclidean || metric == Metric::manhattan;
   std::vector<double> fields = codebook.scores(stimulus);
   for (double& field : fields) {
-    field = is_distance ? std::sqrt(field) : -field;
+    if (metric != Metric::manhattan) field = is_distance ? std::sqrt(field) : -field;
     if (std::isinf(field)) field = undefined;
   }
   return {std::move(name), codebook.lattice().dimensions(), fields,
@@ -47,7 +48,7 @@ void observe_next_step(Codebook codebook, const InputSpace& space, const Block& 
   const Array fields = fields_array("next_fields", codebook, block.stimuli.row(0));
   const Winners winners = codebook.learn(block);
   const std::vector<Index> centres =
-      contest.share_ties ? tied_with(winners.of(0), scores) : winners.units;
+      contest.share_ties ? tied_with(winners.of(0), scores) : winners.all_of(0);
   const Matrix moved = space.scaling.undone(codebook.weights());
 
   std::vector<float> marks = space.scaling.undone(block.stimuli).values;

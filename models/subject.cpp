@@ -3,11 +3,6 @@
 #include "models/catalogue.hpp"
 
 namespace cortimap {
-namespace {
-
-constexpr Index probe_count = 2000;
-
-}  // namespace
 
 void Subject::set_stimulus(std::unique_ptr<Stimulus> stimulus) {
   const Table* table = stimulus->table();

@@ -16,6 +16,7 @@ struct MapView {
   const Table& probes;     ///< the stimuli on which it is being measured
   const Winners& winners;  ///< their two best units
   const Occasion& occasion;
+  const std::vector<std::int64_t>* classes = nullptr;  ///< each unit's, where LVQ has fixed them
 
   const Lattice& lattice() const { return codebook.lattice(); }
 };
@@ -35,6 +36,8 @@ class Subject {
   virtual std::vector<Figure> figures(const Lattice& /*lattice*/) const { return {}; }
 
  protected:
+  static constexpr Index probe_count = 2000;
+
   /// Every subject's constructor calls one of these; the second if it is tested on other stimuli
   /// than it is trained on.
   void set_stimulus(std::unique_ptr<Stimulus> stimulus);

@@ -1,30 +1,100 @@
 #include "analysis/measures/map_quality.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "analysis/measures/statistics.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/stimuli/scaling.hpp"
 
 namespace cortimap {
+namespace {
+
+std::vector<float> without_undefined(std::vector<float> values) {
+  std::erase_if(values, [](float value) { return std::isnan(value); });
+  return values;
+}
+
+}  // namespace
 
 double distance_between(std::span<const float> a, std::span<const float> b,
-                        std::span<const float> periods) {
+                        std::span<const float> periods, Metric metric) {
+  const bool is_manhattan = metric == Metric::manhattan;
   double sum = 0;
   for (std::size_t f = 0; f < a.size(); ++f) {
     double gap = static_cast<double>(a[f]) - b[f];
     if (f < periods.size() && periods[f] > 0) gap -= periods[f] * std::rint(gap / periods[f]);
-    sum += std::isnan(gap) ? 0 : square(gap);
+    if (!std::isnan(gap)) sum += is_manhattan ? std::abs(gap) : square(gap);
   }
-  return std::sqrt(sum);
+  return is_manhattan ? sum : std::sqrt(sum);
 }
 
-double quantisation_error(const Matrix& weights, const Matrix& stimuli, const Winners& winners,
-                          std::span<const float> periods) {
-  double sum = 0;
-  double count = 0;
+std::vector<float> winner_distances(const Codebook& map, const Matrix& stimuli,
+                                    const Winners& winners) {
+  const Matrix weights = map.searched_weights();
+  std::vector<float> distances(stimuli.rows, missing);
   for (Index i = 0; i < stimuli.rows; ++i) {
-    if (winners.of(i) == no_winner) continue;
-    sum += distance_between(stimuli.row(i), weights.row(winners.of(i)), periods);
-    ++count;
+    if (winners.of(i) != no_winner)
+      distances[i] = static_cast<float>(distance_between(stimuli.row(i), weights.row(winners.of(i)),
+                                                         map.periods(), map.rule().metric));
   }
-  return sum / count;
+  return distances;
+}
+
+double quantisation_error(const Codebook& map, const Matrix& stimuli, const Winners& winners) {
+  const std::vector<float> distances = without_undefined(winner_distances(map, stimuli, winners));
+  return std::accumulate(distances.begin(), distances.end(), 0.0) /
+         static_cast<double>(distances.size());
+}
+
+std::vector<float> distance_quantiles(const Codebook& map, const Matrix& stimuli,
+                                      const Winners& winners) {
+  constexpr Index parts = 1000;
+  std::vector<float> distances = without_undefined(winner_distances(map, stimuli, winners));
+  std::ranges::sort(distances);
+  std::vector<float> quantiles(parts + 1, missing);
+  for (Index i = 0; i <= parts && !distances.empty(); ++i)
+    quantiles[i] = distances[(std::ssize(distances) - 1) * i / parts];
+  return quantiles;
+}
+
+double trustworthiness(const Codebook& map, const Matrix& stimuli) {
+  constexpr Index most = 1000;
+  constexpr Index k = 5;
+  const Winners all_winners = map.match(stimuli);
+  Matrix sample(0, stimuli.columns);
+  std::vector<Index> winners;
+  for (Index i = 0; i < stimuli.rows && sample.rows < most; ++i) {
+    if (all_winners.of(i) == no_winner) continue;
+    winners.push_back(all_winners.of(i));
+    sample.resize(sample.rows + 1, sample.columns);
+    std::ranges::copy(stimuli.row(i), sample.row(sample.rows - 1).begin());
+  }
+  const Index n = sample.rows;
+  if (n <= 2 * k) return undefined;
+  fill_missing_with_means(sample);
+  const Metric metric =
+      map.rule().metric == Metric::inner_product ? Metric::euclidean : map.rule().metric;
+  const Codebook as_units(Lattice({.shape = {n}}),
+                          {.metric = metric, .unsearched = map.rule().unsearched}, sample,
+                          map.periods());
+
+  std::vector<double> penalties(n);
+  parallel_for(n, [&](Index i) {
+    std::vector<double> in_data = as_units.scores(sample.row(i));
+    std::vector<std::pair<double, Index>> on_map(n);
+    for (Index j = 0; j < n; ++j) on_map[j] = {map.lattice().distance(winners[i], winners[j]), j};
+    in_data[i] = on_map[i].first = INFINITY;
+    std::ranges::partial_sort(on_map, on_map.begin() + k);
+    for (const auto& [distance, j] : std::span(on_map).first(k)) {
+      const double own = in_data[j];
+      const Index rank =
+          1 + std::ranges::count_if(in_data, [&](double other) { return other < own; });
+      penalties[i] += static_cast<double>(std::max<Index>(0, rank - k));
+    }
+  });
+  return 1 - 2 * mean(penalties) / static_cast<double>(k * (2 * n - 3 * k - 1));
 }
 
 double topographic_error(const Lattice& lattice, const Winners& best_two) {
@@ -49,10 +119,10 @@ std::vector<std::int64_t> hits(Index units, const Winners& winners) {
 }
 
 std::vector<float> u_matrix(const Lattice& lattice, const Matrix& weights,
-                            std::span<const float> periods) {
+                            std::span<const float> periods, Lattice::Contact contact) {
   std::vector<float> means(lattice.units());
   std::vector<float> counts(lattice.units());
-  for (const auto& [a, b] : lattice.neighbour_pairs()) {
+  for (const auto& [a, b] : lattice.neighbour_pairs(contact)) {
     const auto distance =
         static_cast<float>(distance_between(weights.row(a), weights.row(b), periods));
     for (const Index unit : {a, b}) means[unit] += (distance - means[unit]) / ++counts[unit];

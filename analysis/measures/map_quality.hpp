@@ -11,17 +11,28 @@ namespace cortimap {
 
 /// Over the components that both have, the short way round for those with a period above 0.
 double distance_between(std::span<const float> a, std::span<const float> b,
-                        std::span<const float> periods = {});
+                        std::span<const float> periods = {}, Metric metric = Metric::euclidean);
 
-/// The mean distance from a stimulus to its winner.
-double quantisation_error(const Matrix& weights, const Matrix& stimuli, const Winners& winners,
-                          std::span<const float> periods = {});
+/// From each stimulus to its winner over the searched features: Manhattan distance if the map
+/// searches by that, and otherwise Euclidean. Undefined where there is no winner.
+std::vector<float> winner_distances(const Codebook& map, const Matrix& stimuli,
+                                    const Winners& winners);
+/// The mean of those.
+double quantisation_error(const Codebook& map, const Matrix& stimuli, const Winners& winners);
+/// Their 1001 quantiles, from the least to the largest.
+std::vector<float> distance_quantiles(const Codebook& map, const Matrix& stimuli,
+                                      const Winners& winners);
+/// Venna and Kaski's (2001), with 5 neighbours, on the first 1000 stimuli: 1 if those that are
+/// nearest on the lattice are nearest in input space, and about 1/2 by chance. Ties go to the
+/// earlier stimulus.
+double trustworthiness(const Codebook& map, const Matrix& stimuli);
 /// The share of stimuli whose two best units do not touch, at a side or a corner.
 double topographic_error(const Lattice& lattice, const Winners& best_two);
 /// How many stimuli each unit wins.
 std::vector<std::int64_t> hits(Index units, const Winners& winners);
 /// Each unit's mean distance from its neighbours in input space.
 std::vector<float> u_matrix(const Lattice& lattice, const Matrix& weights,
-                            std::span<const float> periods = {});
+                            std::span<const float> periods = {},
+                            Lattice::Contact contact = Lattice::Contact::side);
 
 }  // namespace cortimap

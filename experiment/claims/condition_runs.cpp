@@ -19,7 +19,7 @@ Path ConditionRuns::absent_input() const {
   for (const Declaration& parameter : experiment_.parameters_at(0)) {
     if (parameter.allowed != Conversion<Path>::allowed(Range::any()) || !parameter.value) continue;
     Path path = *parameter.value->as<std::string>();
-    if (!path.empty() && !exists(path)) return path;
+    if (!path.empty() && !exists(DatasetPath(path).file)) return path;
   }
   return {};
 }

@@ -64,6 +64,10 @@ struct Snapshot {
   Arrays maps;
   Arrays state;  ///< empty unless the full state is kept at this step
 
+  /// Results that count only at the end of the run. Earlier snapshots give them too, for their
+  /// shapes.
+  Arrays final;
+
   /// Throws, offering the nearest name, where there is no such measure.
   double measure(std::string_view name) const;
 };

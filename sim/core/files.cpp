@@ -62,7 +62,8 @@ std::uint32_t checksum(std::string_view bytes, std::uint32_t of_earlier_bytes) {
 
 std::string file_checksum(const Path& path) {
   std::uint32_t sum = 0;
-  for_each_piece(path, [&](std::string_view piece) { sum = checksum(piece, sum); });
+  for_each_piece(DatasetPath(path).file,
+                 [&](std::string_view piece) { sum = checksum(piece, sum); });
   return fmt::format("crc32:{:08x}", sum);
 }
 
@@ -117,6 +118,13 @@ void write_file(const Path& path, std::string_view contents) {
   const Path temporary = with_suffix(path, fmt::format(".{}.tmp", getpid()));
   write_in_place(temporary, contents);
   commit_file(temporary, path);
+}
+
+DatasetPath::DatasetPath(const std::string& text) : file(text) {
+  const std::size_t colon = text.rfind(":/");
+  if (colon == std::string::npos || exists(file)) return;
+  file = text.substr(0, colon);
+  dataset = text.substr(colon + 1);
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -33,6 +33,16 @@ void write_in_place(const Path& path, std::string_view contents);
 /// Replaces `path` in one step, creating its folder if need be.
 void write_file(const Path& path, std::string_view contents);
 
+/// FILE, or FILE:/DATASET within an HDF5 file.
+struct DatasetPath {
+  explicit DatasetPath(const std::string& text);
+
+  std::string name() const { return file.string() + (dataset.empty() ? "" : ":" + dataset); }
+
+  Path file;
+  std::string dataset;
+};
+
 /// A new folder, which is removed with all that is in it.
 class TemporaryFolder {
  public:

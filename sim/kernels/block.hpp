@@ -14,6 +14,9 @@ struct Block {
   Matrix stimuli;
   std::vector<float> rates;
   std::vector<Widths> widths;
+  // Each is empty unless the stimuli have them.
+  std::vector<std::int64_t> labels;
+  std::vector<float> sample_weights;
 
   Index size() const { return stimuli.rows; }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -17,13 +18,24 @@ struct OnlineRule {
   Neighbourhood neighbourhood;
   double leak = 0;
   Adaptation adaptation = Adaptation::toward;
+  std::vector<Index> unsearched{};  ///< features that are learnt but take no part in the search
 };
 
 /// For each of some stimuli, its best units in order.
 struct Winners {
-  Index count = 1;           ///< for each stimulus
-  std::vector<Index> units;  ///< stimulus x rank; no_winner for a stimulus that is all NaN
+  Index count = 1;                  ///< for each stimulus
+  std::vector<std::int32_t> units;  ///< stimulus x rank; no_winner for a stimulus that is all NaN
 
+  static Winners none(Index stimuli, Index ranks) {
+    return {ranks, std::vector<std::int32_t>(stimuli * ranks, no_winner)};
+  }
+
+  void set(Index stimulus, std::span<const Index> best) {
+    std::ranges::copy(best, &units[stimulus * count]);
+  }
+  std::vector<Index> all_of(Index stimulus) const {
+    return {units.begin() + stimulus * count, units.begin() + (stimulus + 1) * count};
+  }
   Index stimuli() const { return std::ssize(units) / count; }
   Index of(Index stimulus, Index rank = 0) const { return units[stimulus * count + rank]; }
 };
@@ -38,11 +50,24 @@ class Codebook {
   const Lattice& lattice() const { return contest_.tiling().lattice(); }
   const OnlineRule& rule() const { return rule_; }
   Matrix weights() const { return weights_.untiled(contest_.tiling()); }
+  const Contest& contest() const { return contest_; }
+  const std::vector<float>& periods() const { return weights_.periods(); }
+  /// With NaN for the features that are not searched, so that distances leave them out.
+  Matrix searched_weights() const;
   const std::vector<std::int64_t>& wins() const { return contest_.wins(); }
   void restore(const Matrix& weights, const std::vector<std::int64_t>& wins);
 
   /// For each stimulus in turn: competition, cooperation, adaptation. Gives the winners.
   Winners learn(const Block& block);
+
+  // For rules that move single units.
+  struct Match {
+    Index unit;
+    float score;
+  };
+  /// Counts a win for the first.
+  std::array<Match, 2> compete_for_two(std::span<const float> stimulus);
+  void move(Index unit, std::span<const float> stimulus, float pull);
 
   /// The best units for each stimulus, with no conscience and no learning.
   Winners match(const Matrix& stimuli, Index count = 1) const;
@@ -55,6 +80,11 @@ class Codebook {
   void score(std::span<const float> stimulus, std::span<float> scores) const;
   void adapt(std::span<const float> stimulus);
   void plant_boxes();
+  /// The stimulus, or its copy in `buffer` with NaN for what is not searched; empty if nothing is
+  /// left.
+  std::span<const float> searched(std::span<const float> stimulus,
+                                  std::vector<float>& buffer) const;
+  void match_group(const Matrix& stimuli, Index first, Index size, Winners& winners) const;
 
   OnlineRule rule_;
   Contest contest_;

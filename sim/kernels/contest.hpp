@@ -34,6 +34,8 @@ class Contest {
   /// For each slot, 0 where a unit takes part and infinity elsewhere.
   const AlignedFloats& barred() const { return barred_; }
 
+  bool is_silenced(Index unit) const { return barred_[tiling_.slot_of(unit)] != 0; }
+
   /// Fills `winners`, best first, with no handicap and no effect on the future. Spoils the scores.
   void rank(std::span<float> scores, std::span<Index> winners) const;
   /// The same under the rule, counting the wins.

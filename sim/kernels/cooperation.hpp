@@ -26,6 +26,16 @@ class Cooperation {
   /// For each slot; valid in `tiles()` only.
   const AlignedFloats& pulls() const { return work_.pulls; }
 
+  /// Calls `use(unit, pull)` for each unit that learns.
+  template <class Use>
+  void for_each_pull(const Contest& contest, const Use& use) const {
+    for (const Index tile : tiles()) {
+      for (Index slot = tile * tile_size; slot < (tile + 1) * tile_size; ++slot) {
+        if (work_.pulls[slot] != 0) use(contest.tiling().units()[slot], work_.pulls[slot]);
+      }
+    }
+  }
+
   /// One axis of the lattice, seen from the winner.
   struct Axis {
     AlignedFloats positions;   ///< tile x lane: fixed

@@ -39,9 +39,10 @@ HWY_INLINE void score_vectors(const float* weights, Input input, Index first_slo
     const float period = input.periods[f];
     for (int i = 0; i < Count; ++i) {
       const Vector w = load(rows[i] + f * tile_size);
-      if constexpr (Kind == Metric::euclidean) {
+      if constexpr (Kind == Metric::euclidean || Kind == Metric::manhattan) {
         const Vector gap = period > 0 ? wrapped(hn::Sub(x, w), period) : hn::Sub(x, w);
-        sums[i] = hn::MulAdd(gap, gap, sums[i]);
+        sums[i] = Kind == Metric::euclidean ? hn::MulAdd(gap, gap, sums[i])
+                                            : hn::Add(hn::Abs(gap), sums[i]);
       } else {
         sums[i] = hn::NegMulAdd(x, w, sums[i]);
         if constexpr (Kind == Metric::cosine) lengths[i] = hn::MulAdd(w, w, lengths[i]);
@@ -73,6 +74,7 @@ void score_tiles(const TiledWeights& weights, Metric metric, const float* stimul
   const Index slots = tile_count * tile_size;
   switch (metric) {
     case Metric::euclidean: score_slots<Metric::euclidean>(first, input, slots, scores); break;
+    case Metric::manhattan: score_slots<Metric::manhattan>(first, input, slots, scores); break;
     case Metric::cosine: score_slots<Metric::cosine>(first, input, slots, scores); break;
     case Metric::inner_product: score_slots<Metric::inner_product>(first, input, slots, scores);
   }
@@ -117,6 +119,12 @@ void follow_oja(float* weights, Input input, Vector pull) {
   blend(weights, input, hn::NegMulAdd(add, y, all(1)), add);
 }
 
+void move_tile(float* weights, const float* x, const float* periods, Index features,
+               const float* pulls) {
+  for (Index part = 0; part < tile_size; part += lanes)
+    move_toward(weights + part, {x, periods, features}, load(pulls + part));
+}
+
 void adapt_tiles(TiledWeights& weights, Adaptation adaptation, const float* stimulus,
                  std::span<const Index> tiles, const float* pulls) {
   const Input input{stimulus, weights.periods().data(), weights.features()};
@@ -141,6 +149,7 @@ HWY_AFTER_NAMESPACE();
 namespace cortimap {
 
 HWY_EXPORT(score_tiles);
+HWY_EXPORT(move_tile);
 HWY_EXPORT(adapt_tiles);
 
 TiledWeights::TiledWeights(const Tiling& tiling, const Matrix& weights, std::vector<float> periods)
@@ -168,6 +177,13 @@ Matrix TiledWeights::untiled(const Tiling& tiling) const {
 void TiledWeights::score(Metric metric, std::span<const float> stimulus, Index first_tile,
                          Index tile_count, float* scores) const {
   HWY_DYNAMIC_DISPATCH(score_tiles)(*this, metric, stimulus.data(), first_tile, tile_count, scores);
+}
+
+void TiledWeights::move(Index slot, std::span<const float> stimulus, float pull) {
+  float* first = tile(slot / tile_size);
+  std::array<float, tile_size> pulls{};
+  pulls[slot % tile_size] = pull;
+  HWY_DYNAMIC_DISPATCH(move_tile)(first, stimulus.data(), periods_.data(), features_, pulls.data());
 }
 
 void TiledWeights::adapt(Adaptation adaptation, std::span<const float> stimulus,

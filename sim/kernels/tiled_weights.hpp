@@ -8,7 +8,7 @@
 
 namespace cortimap {
 
-enum class Metric { euclidean, inner_product, cosine };
+enum class Metric { euclidean, inner_product, cosine, manhattan };
 
 /// What a unit with weights w does with its pull a and the stimulus x.
 enum class Adaptation {
@@ -30,12 +30,16 @@ class TiledWeights {
   const float* tile(Index index) const { return &values_[index * features_ * tile_size]; }
   float* tile(Index index) { return &values_[index * features_ * tile_size]; }
 
-  /// Scores the slots of some tiles, the best lowest: |x - w|^2, or -w . x, or -w . x / |w|.
+  /// Scores the slots of some tiles, the best lowest: |x - w|^2, or -w . x, or -w . x / |w|, or the
+  /// sum of |x - w|.
   void score(Metric metric, std::span<const float> stimulus, Index first_tile, Index tile_count,
              float* scores) const;
   /// `pulls` has a value for each slot of the lattice.
   void adapt(Adaptation adaptation, std::span<const float> stimulus, std::span<const Index> tiles,
              const float* pulls);
+
+  /// w += pull (x - w) for one slot.
+  void move(Index slot, std::span<const float> stimulus, float pull);
 
  private:
   Index features_;

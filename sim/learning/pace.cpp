@@ -1,6 +1,7 @@
 #include "sim/learning/pace.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/config/schema.hpp"
 
@@ -12,6 +13,10 @@ void Pace::declare_rate(const Schema& schema) {
 
 void Pace::declare(const Schema& schema) {
   declare_rate(schema);
+  declare_widths(schema);
+}
+
+void Pace::declare_widths(const Schema& schema) {
   sigma.declare(schema, "sigma", Range::at_least(0),
                 "The neighbourhood's width, in lattice spacings. At 0 only the winner learns.");
   const PerAxis<const char*> axes{"layer", "row", "column"};
@@ -41,6 +46,19 @@ Pace Pace::confined_to(StepRange stage) const {
   return pace;
 }
 
+Pace Pace::by_passes() const {
+  const auto shorten = [](Schedule& schedule) {
+    if (schedule.time_constant) return;
+    if (--schedule.span.end <= schedule.span.begin) schedule.from = schedule.to;
+  };
+  Pace pace = *this;
+  shorten(pace.sigma);
+  for (std::optional<Schedule>& own : pace.axis_sigmas) {
+    if (own) shorten(*own);
+  }
+  return pace;
+}
+
 Widths Pace::widths_at(Step step) const {
   const double common = sigma.at(step);
   Widths widths{};
@@ -57,6 +75,11 @@ void Pace::set(Block& block) const {
   for (Index t = 0; t < block.size(); ++t) {
     block.rates[t] = static_cast<float>(rate.at(block.first + t));
     block.widths[t] = widths_at(block.first + t);
+  }
+  // A sample of weight W moves its winner as far as W showings would.
+  for (std::size_t t = 0; t < block.sample_weights.size(); ++t) {
+    block.rates[t] =
+        static_cast<float>(1 - std::pow(1.0 - block.rates[t], block.sample_weights[t]));
   }
 }
 

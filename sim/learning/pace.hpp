@@ -17,10 +17,14 @@ struct Pace {
   PerAxis<std::optional<Schedule>> axis_sigmas{};
 
   void declare_rate(const Schema& schema);
+  void declare_widths(const Schema& schema);
   void declare(const Schema& schema);
 
   /// For a stage that learns only during these steps: its schedules run over them.
   Pace confined_to(StepRange stage) const;
+
+  /// For the batch rule: its first pass has a schedule's `from`, and its last or only one `to`.
+  Pace by_passes() const;
 
   Widths widths_at(Step step) const;
   /// Gives each of the block's stimuli its rate and widths.

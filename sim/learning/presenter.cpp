@@ -10,8 +10,8 @@ Presenter::Presenter(const Stimulus& stimulus, const Lesion& lesion)
 Matrix Presenter::felt(std::span<const float> stimulus) const {
   const InputSpace& space = stimulus_->space();
   Matrix one =
-      space.scaling.applied({space.features.size, std::vector(stimulus.begin(), stimulus.end())});
-  if (space.scaling.to_unit_length) scale_to_unit_length(one.row(0));
+      space.scaling.prepared({space.features.size, std::vector(stimulus.begin(), stimulus.end())});
+
   lesion_.apply(one);
   return one;
 }
@@ -24,6 +24,7 @@ void Presenter::present(StepRange steps, const std::function<void(Block&)>& lear
     block.first = first;
     block.stimuli.resize(std::min<Step>(block_size, steps.end - first), stimulus_->features());
     stimulus_->fill(first, block.stimuli);
+    stimulus_->annotate(block.labels, block.sample_weights);
     lesion_.apply(block.stimuli);
     learn(block);
   }

@@ -18,9 +18,9 @@ void declare_leak(const Schema& schema, double& leak) {
 }
 
 void declare_rule(const Schema& schema, OnlineRule& rule) {
-  schema.choose("metric", rule.metric, {"euclidean", "inner_product", "cosine"},
+  schema.choose("metric", rule.metric, {"euclidean", "inner_product", "cosine", "manhattan"},
                 "The winner is the nearest unit, or has the largest inner product, or the smallest "
-                "angle with the stimulus.");
+                "angle with the stimulus, or the least sum of differences.");
   declare_rule(schema, rule.contest);
   schema.add(
       "lateral_inhibition", rule.contest.lateral_inhibition, Range::at_least(0),

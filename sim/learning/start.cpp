@@ -118,21 +118,22 @@ Matrix from_file(const Path& path, const Lattice& lattice, const Stimulus& stimu
 void Start::declare(const Schema& schema) {
   if (schema.given("path") != nullptr) kind = Kind::file;
   schema.choose(
-      "kind", kind, {"samples", "random", "ordered", "pca", "file"},
+      "kind", kind, {"samples", "random", "ordered", "pca", "file", "classes"},
       "Units start on stimuli; at random from low to high; on a grid from low to high, with "
       "the first feature along the columns and the second along the rows; spread over the "
-      "principal components; or as in a file.");
+      "principal components; as in a file; or, for LVQ, on typical stimuli of each class in turn.");
   schema.add("low", low,
              "For a random or ordered start: one number, one per feature, or none for "
              "the lowest in the data.");
   schema.add("high", high, "Likewise the highest.");
   schema.add("noise", noise, Range::at_least(0),
              "Each of those weights is then moved by up to this.");
-  schema.add("path", path, "For a start from a file: a .cod, an .npy or a run log.");
+  schema.add("path", path, "For a start from a file: a .cod, a .wts, an .npy or a run log.");
 }
 
 Matrix Start::weights(const Lattice& lattice, const Stimulus& stimulus, Context& context) const {
   if (kind == Kind::samples) return from_samples(lattice, stimulus);
+
   if (kind == Kind::pca) return from_principal_components(lattice, stimulus);
   if (kind == Kind::file) return from_file(path, lattice, stimulus, context);
   return from_box(*this, lattice, stimulus, context.seed);

@@ -10,7 +10,7 @@ namespace cortimap {
 
 /// The first weights of a map: the [start] table.
 struct Start {
-  enum class Kind { samples, random, ordered, pca, file };
+  enum class Kind { samples, random, ordered, pca, file, classes };
 
   Kind kind = Kind::samples;
   std::vector<double> low;
@@ -20,7 +20,7 @@ struct Start {
 
   void declare(const Schema& schema);
 
-  /// unit x feature, in the scaled space.
+  /// unit x feature, in the scaled space. For a start on classes, see class_start.hpp.
   Matrix weights(const Lattice& lattice, const Stimulus& stimulus, Context& context) const;
 };
 

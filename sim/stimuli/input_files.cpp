@@ -4,15 +4,18 @@
 
 namespace cortimap {
 
-InputFiles::Loaded<void> InputFiles::load_any(
-    const Path& path, const std::string& recipe,
-    const std::function<std::shared_ptr<const void>()>& read) {
+InputFiles::Loaded<void> InputFiles::load_any(const Path& path, const std::string& recipe,
+                                              const std::function<std::shared_ptr<void>()>& read,
+                                              const std::function<void(void*)>& finish) {
   const std::lock_guard lock(mutex_);
   Loaded<void>& entry = loaded_[{path.string(), recipe}];
   if (!entry.contents) {
     const Stopwatch stopwatch;
-    entry = {{path.string(), file_checksum(path)}, read()};
+    const InputFile file{path.string(), file_checksum(path)};
+    const std::shared_ptr<void> contents = read();
     seconds_ += stopwatch.seconds();
+    finish(contents.get());
+    entry = {file, contents};
   }
   return entry;
 }

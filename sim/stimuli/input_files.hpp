@@ -22,21 +22,29 @@ class InputFiles {
     std::shared_ptr<const Contents> contents;
   };
 
-  /// `recipe` tells apart different things that are made from one file.
+  /// `recipe` tells apart different things that are made from one file. `finish`, if given,
+  /// completes what was read, and its time does not count as loading.
   template <class Contents>
   Loaded<Contents> load(const Path& path, const std::string& recipe,
-                        const std::function<Contents()>& read) {
-    const auto [file, contents] =
-        load_any(path, recipe, [&] { return std::make_shared<const Contents>(read()); });
+                        const std::function<Contents()>& read,
+                        const std::function<void(Contents&)>& finish = {}) {
+    const auto [file, contents] = load_any(
+        path, recipe, [&] { return std::make_shared<Contents>(read()); },
+        [&](void* fresh) {
+          if (finish) finish(*static_cast<Contents*>(fresh));
+        });
     return {file, std::static_pointer_cast<const Contents>(contents)};
   }
 
   /// Spent on loading so far.
   double seconds() const;
+  /// For reading that was done ahead of `load`.
+  void add_seconds(double seconds) { seconds_ += seconds; }
 
  private:
   Loaded<void> load_any(const Path& path, const std::string& recipe,
-                        const std::function<std::shared_ptr<const void>()>& read);
+                        const std::function<std::shared_ptr<void>()>& read,
+                        const std::function<void(void*)>& finish);
 
   mutable std::mutex mutex_;
   std::map<std::pair<std::string, std::string>, Loaded<void>> loaded_;
@@ -53,8 +61,9 @@ struct Context {
 
   template <class Contents>
   std::shared_ptr<const Contents> load(const Path& path, const std::string& recipe,
-                                       const std::function<Contents()>& read) {
-    auto [file, contents] = files->load(path, recipe, read);
+                                       const std::function<Contents()>& read,
+                                       const std::function<void(Contents&)>& finish = {}) {
+    auto [file, contents] = files->load(path, recipe, read, finish);
     std::erase(files_read, file);
     files_read.push_back(std::move(file));
     return std::move(contents);

@@ -17,7 +17,7 @@ namespace {
 bool holds_run(const hdf5::Reader& file) { return file.text_attribute("format") == run_format; }
 
 /// The real part, and the imaginary part if there is one.
-Arrays read_dataset(const MapSource& source, std::optional<Step> step) {
+Arrays read_dataset(const DatasetPath& source, std::optional<Step> step) {
   if (source.dataset.empty()) {
     throw Error("{0}: is an HDF5 file; name the map in it, as {0}:/path/to/dataset", source.name());
   }
@@ -28,7 +28,7 @@ Arrays read_dataset(const MapSource& source, std::optional<Step> step) {
   return {log.read(source.dataset.substr(1), step.value_or(log.steps().back()))};
 }
 
-Arrays read_parts(const MapSource& source, std::optional<Step> step) {
+Arrays read_parts(const DatasetPath& source, std::optional<Step> step) {
   if (formats::is_hdf5(source.file)) return read_dataset(source, step);
   if (!source.dataset.empty())
     throw Error("{}: is not an HDF5 file, so it has no {}", source.file.string(), source.dataset);
@@ -38,14 +38,7 @@ Arrays read_parts(const MapSource& source, std::optional<Step> step) {
 
 }  // namespace
 
-MapSource::MapSource(const std::string& text) : file(text) {
-  const std::size_t colon = text.rfind(":/");
-  if (colon == std::string::npos || exists(file)) return;
-  file = text.substr(0, colon);
-  dataset = text.substr(colon + 1);
-}
-
-PixelMap read_pixel_map(const MapSource& source, std::optional<Step> step) {
+PixelMap read_pixel_map(const DatasetPath& source, std::optional<Step> step) {
   const Arrays parts = read_parts(source, step);
   std::vector<Index> shape;
   for (const Dimension& dimension : parts.front().dimensions) shape.push_back(dimension.size);
@@ -68,7 +61,7 @@ PixelMap read_pixel_map(const MapSource& source, std::optional<Step> step) {
           parts.size() > 1 ? pixels_of(parts.back()) : std::vector<float>{}, parts.front().units};
 }
 
-bool is_run_log(const MapSource& source) {
+bool is_run_log(const DatasetPath& source) {
   return source.dataset.empty() && formats::is_hdf5(source.file) &&
          holds_run(hdf5::Reader(source.file));
 }

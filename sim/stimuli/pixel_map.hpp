@@ -16,21 +16,11 @@ struct PixelMap {
   std::string units{};             ///< where the file states them
 };
 
-/// FILE, or FILE:/DATASET within an HDF5 file.
-struct MapSource {
-  explicit MapSource(const std::string& text);
-
-  std::string name() const { return file.string() + (dataset.empty() ? "" : ":" + dataset); }
-
-  Path file;
-  std::string dataset;
-};
-
 /// Reads an .npy array, an HDF5 dataset or delimited text, of at least 2 x 2 pixels. Of a run log's
 /// array it reads the snapshot at `step`, or else the last.
-PixelMap read_pixel_map(const MapSource& source, std::optional<Step> step = {});
+PixelMap read_pixel_map(const DatasetPath& source, std::optional<Step> step = {});
 
 /// Whether this names a whole run log.
-bool is_run_log(const MapSource& source);
+bool is_run_log(const DatasetPath& source);
 
 }  // namespace cortimap

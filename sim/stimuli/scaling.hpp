@@ -18,21 +18,32 @@ struct ColumnStatistics {
   explicit ColumnStatistics(const Matrix& samples);
 };
 
-/// scaled = (value - offset) / divisor, column by column. Empty, it changes nothing.
+/// From the data's own units to those in which a map learns. Empty, it changes nothing.
 struct Scaling {
+  // Column by column, scaled = (value or its logarithm - offset) / divisor.
   std::vector<double> offsets;
   std::vector<double> divisors;
-  /// The stimuli are instead scaled to length 1. That cannot be undone, and is not applied to
-  /// weights.
+  std::vector<Index> logarithmic{};
+
+  // Then each stimulus as a whole. This cannot be undone, and is not applied to weights.
+  Index smoothed_width = 0;  ///< above 0, it is an image this wide, blurred by (1, 2, 1) / 4
+  bool removes_mean = false;
   bool to_unit_length = false;
 
-  /// Scales the samples in place.
-  static Scaling fit_and_apply(Matrix& samples, Scale scale);
+  /// Fits the offsets and divisors to the samples, which must be positive in the logarithmic
+  /// columns, and prepares those in place. Scaled columns are multiplied by their weights, unless
+  /// that is 0.
+  void fit_and_apply(Matrix& samples, Scale scale, const std::vector<double>& column_weights = {});
 
   bool is_identity() const { return offsets.empty(); }
+  /// The columns' part.
   Matrix applied(Matrix values) const;
   Matrix undone(Matrix values) const;
+  /// Both parts.
+  Matrix prepared(Matrix stimuli) const;
 };
+
+void fill_missing_with_means(Matrix& samples);
 
 /// Missing values are left out, and a vector of zeros stays as it is.
 void scale_to_unit_length(std::span<float> vector);

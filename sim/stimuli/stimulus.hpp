@@ -24,6 +24,7 @@ struct InputSpace {
   std::vector<double> low{};
   std::vector<double> high{};
 
+  std::vector<Index> unsearched{};  ///< features that are learnt but take no part in the search
   double density = 24;  ///< receptors per unit of length, for patterns that are painted on them
   bool wraps = false;   ///< opposite edges of the receptor surface join
 
@@ -43,6 +44,10 @@ class Stimulus {
 
   /// Fills the rows with the stimuli of the steps from `first` on.
   virtual void fill(Step first, Matrix& stimuli) const = 0;
+  /// Gives the labels and the weights of the stimuli last filled, where they are rows of a table
+  /// that has them.
+  virtual void annotate(std::vector<std::int64_t>& /*labels*/,
+                        std::vector<float>& /*weights*/) const {}
   /// A random sample that has nothing to do with the steps. A finite set gives each of its members
   /// once before it repeats any.
   virtual Table sample(Index count, Purpose purpose) const = 0;

@@ -4,7 +4,13 @@
 #include <cmath>
 
 #include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+#include "sim/stimuli/formats/columns.hpp"
 #include "sim/stimuli/formats/delimited.hpp"
+#include "sim/stimuli/formats/esom.hpp"
+#include "sim/stimuli/formats/hdf5_table.hpp"
+#include "sim/stimuli/formats/idx.hpp"
+#include "sim/stimuli/formats/libsvm.hpp"
 #include "sim/stimuli/formats/logged_map.hpp"
 #include "sim/stimuli/formats/npy.hpp"
 #include "sim/stimuli/formats/som_pak.hpp"
@@ -15,20 +21,73 @@ namespace {
 StoredMap read_any_map(const Path& path) {
   if (formats::is_hdf5(path)) return formats::read_logged_map(path);
   if (formats::is_npy(path)) return formats::read_npy_map(path);
+  if (formats::is_esom(path)) return formats::read_esom_map(path);
   if (formats::is_som_pak(path)) return formats::read_som_pak_map(path);
-  throw Error("{}: is not a SOM_PAK codebook, an .npy array or a run log", path.string());
+  throw Error("{}: is not a SOM_PAK codebook, an ESOM .wts, an .npy array or a run log",
+              path.string());
+}
+
+// Binary formats are tried first, since looking for a text format refuses what is not text.
+Table read_any_table(const Path& path, const ColumnChoice& choice) {
+  if (formats::is_hdf5(DatasetPath(path).file)) return formats::read_hdf5_table(path, choice);
+  if (formats::is_npy(path)) return formats::read_npy(path, choice);
+  if (formats::is_idx(path)) return formats::read_idx(path, choice);
+  if (formats::is_esom(path)) return formats::read_esom(path, choice);
+  if (formats::is_libsvm(path)) return formats::read_libsvm(path, choice);
+  if (formats::is_som_pak(path)) return formats::read_som_pak(path, choice);
+  return formats::read_delimited(path, choice);
+}
+
+/// A list of whole numbers, such as IDX's, or the last column of a table, such as ESOM's .cls.
+void add_labels_from(const Path& path, Table& table) {
+  Table given = read_any_table(path, {});
+  if (given.values.rows != table.values.rows) {
+    throw Error("{}: has {} labels for {} samples", path.string(), given.values.rows,
+                table.values.rows);
+  }
+  if (given.labels.empty()) {
+    formats::CategoryCoder coder;
+    for (const double label : given.values.column(given.values.columns - 1)) {
+      coder.add(std::isnan(label) ? "" : fmt::format("{}", label), given.labels, given.label_names);
+    }
+  }
+  table.labels = std::move(given.labels);
+  table.label_names = std::move(given.label_names);
+  table.label_column = path.filename();
+}
+
+template <class Items, class Name>
+Index find_name(const Items& items, const std::string& name, const Name& name_of) {
+  auto found = std::ranges::find(items, name, name_of);
+  if (found == items.end()) {
+    found = std::ranges::find_if(items, [&](const auto& item) {
+      return lower_case(std::invoke(name_of, item)) == lower_case(trim(name));
+    });
+  }
+  return found == items.end() ? -1 : found - items.begin();
 }
 
 }  // namespace
 
-// Binary formats are tried first, since looking for a text format refuses what is not text.
+const Categories* Table::extra(const std::string& column) const {
+  const Index index = find_name(extras, column, &Categories::column);
+  return index < 0 ? nullptr : &extras[index];
+}
+
+Index Table::find_feature(const std::string& name) const {
+  return find_name(feature_names, name, std::identity{});
+}
+
 Table read_table(const Path& path, const ColumnChoice& choice) {
-  if (formats::is_hdf5(path)) {
-    throw Error("{}: is an HDF5 file; save the data as .npy or CSV", path.string());
+  Table table = read_any_table(path, choice);
+  if (!choice.label_path.empty()) add_labels_from(choice.label_path, table);
+  const auto bad =
+      std::ranges::find_if_not(table.sample_weights, [](float weight) { return weight >= 0; });
+  if (bad != table.sample_weights.end()) {
+    throw Error("{}: sample {} has a weight that is missing or negative", path.string(),
+                bad - table.sample_weights.begin() + 1);
   }
-  if (formats::is_npy(path)) return formats::read_npy(path, choice);
-  if (formats::is_som_pak(path)) return formats::read_som_pak(path, choice);
-  return formats::read_delimited(path, choice);
+  return table;
 }
 
 StoredMap read_stored_map(const Path& path) {

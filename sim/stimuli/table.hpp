@@ -9,6 +9,13 @@
 
 namespace cortimap {
 
+/// A column that is read as names.
+struct Categories {
+  std::string column;
+  std::vector<std::int64_t> codes;  ///< per sample: into `names`, or -1 where the cell is empty
+  std::vector<std::string> names;
+};
+
 /// Samples of numeric features, each perhaps with a label.
 struct Table {
   Matrix values;                           ///< sample x feature; NaN where missing
@@ -16,6 +23,15 @@ struct Table {
   Dimensions image;                        ///< (y, x) where each sample is an image, else empty
   std::vector<std::int64_t> labels;        ///< per sample: into `label_names`, or -1; or empty
   std::vector<std::string> label_names;
+  std::string label_column;
+  std::vector<float> sample_weights;  ///< per sample, or empty
+  std::vector<Categories> extras;
+
+  // A name matches exactly or, failing that, in another letter case.
+  /// Null where there is none.
+  const Categories* extra(const std::string& column) const;
+  /// -1 where there is none.
+  Index find_feature(const std::string& name) const;
 };
 
 /// Which columns of a file to use, by name.
@@ -23,9 +39,18 @@ struct ColumnChoice {
   std::vector<std::string> columns;  ///< the features, in this order; if none, all numeric columns
   std::vector<std::string> ignore;
   std::string label;  ///< if none, the first column of text
+  Path label_path;    ///< or a file of labels, one for each sample
+  bool wants_labels = true;
+  std::vector<std::string> extras;  ///< to be read as categories
+  std::string sample_weight;
+  std::vector<std::string> optional;  ///< those of all these names that the file need not have
+  /// If the file or `columns` has only numbers for names, and they do not match, take its columns
+  /// in order.
+  bool may_match_in_order = false;
 };
 
-/// Reads a CSV, .npy or SOM_PAK file. Throws an Error that names the file, the line and the cause.
+/// Reads any format of docs/data-files.md. Throws an Error that names the file, the line and the
+/// cause.
 Table read_table(const Path& path, const ColumnChoice& choice = {});
 
 /// The weights of a map, as another run or program stored them.
@@ -35,7 +60,8 @@ struct StoredMap {
   std::string grid;          ///< "square" or "hex"; empty where the file does not say
 };
 
-/// Reads a SOM_PAK codebook, an .npy array (lattice..., feature) or the last weights of a run log.
+/// Reads a SOM_PAK or ESOM codebook, an .npy array (lattice..., feature) or the last weights of a
+/// run log.
 StoredMap read_stored_map(const Path& path);
 
 }  // namespace cortimap

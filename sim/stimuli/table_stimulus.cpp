@@ -39,9 +39,20 @@ Index TableStimulus::row_at(Step step) const {
 }
 
 void TableStimulus::fill(Step first, Matrix& stimuli) const {
+  filled_rows_.resize(stimuli.rows);
   for (Index t = 0; t < stimuli.rows; ++t) {
-    std::ranges::copy(table_->values.row(row_at(first + t)), stimuli.row(t).begin());
+    filled_rows_[t] = row_at(first + t);
+    std::ranges::copy(table_->values.row(filled_rows_[t]), stimuli.row(t).begin());
   }
+}
+
+void TableStimulus::annotate(std::vector<std::int64_t>& labels, std::vector<float>& weights) const {
+  const auto gather = [&](const auto& all, auto& chosen) {
+    chosen.resize(all.empty() ? 0 : filled_rows_.size());
+    for (std::size_t t = 0; t < chosen.size(); ++t) chosen[t] = all[filled_rows_[t]];
+  };
+  gather(table_->labels, labels);
+  gather(table_->sample_weights, weights);
 }
 
 Table TableStimulus::sample(Index count, Purpose purpose) const {

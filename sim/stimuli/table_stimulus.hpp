@@ -19,6 +19,7 @@ class TableStimulus : public Stimulus {
   TableStimulus(InputSpace space, std::shared_ptr<const Table> table, Order order, Seed seed);
 
   void fill(Step first, Matrix& stimuli) const override;
+  void annotate(std::vector<std::int64_t>& labels, std::vector<float>& weights) const override;
   Table sample(Index count, Purpose purpose) const override;
   const Table* table() const override { return table_.get(); }
 
@@ -30,6 +31,7 @@ class TableStimulus : public Stimulus {
   Seed seed_;
   mutable StepRange epoch_;  ///< the steps whose rows are in `epoch_rows_`
   mutable std::vector<Index> epoch_rows_;
+  mutable std::vector<Index> filled_rows_;
 };
 
 }  // namespace cortimap

@@ -41,6 +41,15 @@ Array::Values empty_values_for(const Handle& dataset) {
   return std::vector<double>{};
 }
 
+/// Selects a block of this extent that starts at a row.
+Handle rows_of(const Handle& dataset, Index first, const std::vector<hsize_t>& extent) {
+  Handle space(H5Dget_space(dataset));
+  std::vector<hsize_t> corner(extent.size(), 0);
+  corner[0] = first;
+  H5Sselect_hyperslab(space, H5S_SELECT_SET, corner.data(), nullptr, extent.data(), nullptr);
+  return space;
+}
+
 bool holds_text(const Handle& attribute) {
   const Handle type(H5Aget_type(attribute));
   return H5Tis_variable_str(type) > 0 && H5Tget_cset(type) == H5T_CSET_UTF8;
@@ -167,27 +176,28 @@ Dimensions Reader::dimensions_of(const Handle& dataset, const std::string& path)
   return dimensions;
 }
 
+Handle Reader::open_dataset(const std::string& path) const {
+  if (!has(path)) throw Error("{}: has no array '{}'", path_.string(), path);
+  return Handle(checked(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path));
+}
+
 Array Reader::read(const std::string& path, std::optional<Index> row) const {
   const auto inside = enter_library();
-  if (!has(path)) throw Error("{}: has no array '{}'", path_.string(), path);
-  const Handle dataset(checked(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path));
+  const Handle dataset = open_dataset(path);
   Array array{path, dimensions_of(dataset, path), empty_values_for(dataset),
               join(attribute<std::string>(dataset, "long_name"), ""),
               join(attribute<std::string>(dataset, "units"), "")};
 
   std::vector<hsize_t> extent;
   for (const Dimension& dimension : array.dimensions) extent.push_back(dimension.size);
-  const Handle source(H5Dget_space(dataset));
   if (row) {
     if (extent.empty() || *row >= array.dimensions.front().size) {
       throw Error("{}: '{}' has no row {}", path_.string(), path, *row);
     }
-    std::vector<hsize_t> corner(extent.size(), 0);
-    corner[0] = *row;
     extent[0] = 1;
-    H5Sselect_hyperslab(source, H5S_SELECT_SET, corner.data(), nullptr, extent.data(), nullptr);
     array.dimensions.erase(array.dimensions.begin());
   }
+  const Handle source = row ? rows_of(dataset, *row, extent) : Handle(H5Dget_space(dataset));
   const Handle target(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
   std::visit(
       [&]<class Element>(std::vector<Element>& elements) {
@@ -204,10 +214,31 @@ Array Reader::read(const std::string& path, std::optional<Index> row) const {
   return array;
 }
 
+std::vector<Index> Reader::shape_of(const std::string& path) const {
+  const auto inside = enter_library();
+  std::vector<Index> shape;
+  for (const Dimension& dimension : dimensions_of(open_dataset(path), path))
+    shape.push_back(dimension.size);
+  return shape;
+}
+
+std::vector<double> Reader::read_rows(const std::string& path, Index first, Index count) const {
+  const auto inside = enter_library();
+  const Handle dataset = open_dataset(path);
+  const std::vector<Index> shape = shape_of(path);
+  std::vector<hsize_t> extent(shape.begin(), shape.end());
+  extent.at(0) = count;
+  const Handle target(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
+  std::vector<double> values(H5Sget_simple_extent_npoints(target));
+  checked(H5Dread(dataset, H5T_NATIVE_DOUBLE, target, rows_of(dataset, first, extent), H5P_DEFAULT,
+                  values.data()),
+          path + " as real numbers");
+  return values;
+}
+
 Arrays Reader::read_parts(const std::string& path) const {
   const auto inside = enter_library();
-  if (!has(path)) throw Error("{}: has no array '{}'", path_.string(), path);
-  const Handle dataset(checked(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path));
+  const Handle dataset = open_dataset(path);
   const Handle stored(H5Dget_type(dataset));
   if (H5Tget_class(stored) != H5T_COMPOUND) return {read(path)};
 

@@ -32,6 +32,9 @@ class Reader {
   std::optional<Index> offset_of(const std::string& path) const;
   /// The whole array, or one index of its first dimension.
   Array read(const std::string& path, std::optional<Index> row = {}) const;
+  std::vector<Index> shape_of(const std::string& path) const;
+  /// Some indices of its first dimension, as numbers.
+  std::vector<double> read_rows(const std::string& path, Index first, Index count) const;
   /// The array alone, or the real and imaginary parts of a complex one as h5py or MATLAB writes it.
   Arrays read_parts(const std::string& path) const;
 
@@ -40,6 +43,7 @@ class Reader {
   Result checked(Result result, const std::string& what) const;
   template <class Element>
   std::vector<Element> attribute(std::int64_t object, const std::string& name) const;
+  Handle open_dataset(const std::string& path) const;
   Dimensions dimensions_of(const Handle& dataset, const std::string& path) const;
 
   Path path_;

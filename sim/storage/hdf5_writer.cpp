@@ -231,6 +231,12 @@ void Writer::append(const std::string& path, const Array::Values& rows) {
   series.rows += added;
 }
 
+void Writer::overwrite(const std::string& path, const Array::Values& values) {
+  const auto inside = enter_library();
+  const Handle dataset(checked(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
+  checked(H5Dwrite(dataset, type_of(values), H5S_ALL, H5S_ALL, H5P_DEFAULT, Buffer(values).data()));
+}
+
 void Writer::flush() {
   const auto inside = enter_library();
   checked(H5Fflush(file_, H5F_SCOPE_LOCAL));

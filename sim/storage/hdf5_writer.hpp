@@ -35,6 +35,8 @@ class Writer {
   /// more than `time.size` rows. The first series along `time` is its scale, and has its name.
   void add_series(const std::string& path, const Dimension& time, const Array& row);
   void append(const std::string& path, const Array::Values& rows);
+  /// Gives new values to an array that was added.
+  void overwrite(const std::string& path, const Array::Values& values);
 
   /// Closes the file and gives it its name. A whole file holds so little work that the disk is
   /// waited for only if it replaces another.

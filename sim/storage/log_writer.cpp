@@ -65,6 +65,19 @@ void extend(Arrays& rows, const std::string& path, Array::Values values) {
       found->values);
 }
 
+/// NaN, or -1 for whole numbers, until the run ends.
+Array blanked(Array array) {
+  std::visit(
+      []<class Element>(std::vector<Element>& values) {
+        if constexpr (std::is_arithmetic_v<Element>)
+          std::ranges::fill(values, std::is_integral_v<Element>
+                                        ? Element(-1)
+                                        : std::numeric_limits<Element>::quiet_NaN());
+      },
+      array.values);
+  return array;
+}
+
 void declare_time(hdf5::Writer& file, const Dimension& time, const std::string& steps) {
   file.add_series(time.name, time, {.values = Integers{}, .long_name = time.name});
   file.add_series(steps, time, {.values = Integers{}, .long_name = "steps of learning done"});
@@ -83,7 +96,7 @@ void LogWriter::declare(hdf5::Writer& file) const {
   const Dimension kept{
       "kept", std::ranges::count_if(waiting_, [](const Snapshot& s) { return !s.state.empty(); })};
   declare_time(file, snapshot, "step");
-  for (const char* group : {"measures", "maps", "state", "inputs"}) file.add_group(group);
+  for (const char* group : {"measures", "maps", "state", "inputs", "final"}) file.add_group(group);
   declare_time(file, kept, "state/step");
 
   const Snapshot& first = waiting_.front();
@@ -94,6 +107,7 @@ void LogWriter::declare(hdf5::Writer& file) const {
   for (const Array& map : first.maps) file.add_series("maps/" + map.name, snapshot, map);
   for (const Array& array : first.state) file.add_series("state/" + array.name, kept, array);
   for (const Array& input : inputs_) file.add("inputs/" + input.name, input);
+  for (const Array& result : first.final) file.add("final/" + result.name, blanked(result));
 }
 
 std::string LogWriter::layout() const {
@@ -108,7 +122,7 @@ std::string LogWriter::layout() const {
   const Snapshot& first = waiting_.front();
   for (const Measure& m : first.measures)
     text += fmt::format("{}", std::tie(m.name, m.long_name, m.units));
-  for (const Arrays* group : {&first.maps, &first.state, &inputs_}) {
+  for (const Arrays* group : {&first.maps, &first.state, &first.final, &std::as_const(inputs_)}) {
     text += '/';
     for (const Array& array : *group) {
       text += fmt::format("{}{}", std::tie(array.name, array.long_name, array.units),
@@ -131,6 +145,10 @@ Arrays LogWriter::take_waiting() {
     for (Array& map : snapshot.maps) extend(rows, "maps/" + map.name, std::move(map.values));
     for (Array& array : snapshot.state)
       extend(rows, "state/" + array.name, std::move(array.values));
+    for (Array& result : snapshot.final) {
+      if (snapshot.step == header_.steps)
+        extend(rows, "final/" + result.name, std::move(result.values));
+    }
     extend(rows, "snapshot", Integers{snapshots_written_++});
     steps.push_back(snapshot.step);
     if (snapshot.state.empty()) continue;
@@ -147,14 +165,18 @@ void LogWriter::write(hdf5::Writer& file, const Arrays& rows) const {
   for (const Array& array : rows) {
     // The steps commit the rows, so each reaches the file after all that it vouches for.
     if (is_live_ && (array.name == "step" || array.name == "state/step")) file.flush();
-    file.append(array.name, array.values);
+    if (array.name.starts_with("final/")) {
+      file.overwrite(array.name, array.values);
+    } else {
+      file.append(array.name, array.values);
+    }
   }
   if (is_live_) file.flush();
 }
 
 void LogWriter::write_whole() {
   thread_local LogStencil stencil;
-  std::string own_layout = layout();
+  std::string own_layout = layout() + (waiting_.back().step == header_.steps ? "ended" : "stopped");
   const auto with_inputs = [&](Arrays rows) {
     for (const Array& input : inputs_) {
       if (!holds_text(input)) extend(rows, "inputs/" + input.name, input.values);
@@ -184,6 +206,8 @@ void LogWriter::start_growing() {
 }
 
 void LogWriter::append(Snapshot snapshot) {
+  const bool is_first = waiting_.empty() && !growing_;
+  if (!is_first && snapshot.step != header_.steps) snapshot.final.clear();
   for (const Arrays* arrays : {&snapshot.maps, &snapshot.state}) {
     for (const Array& array : *arrays) values_waiting_ += element_count(array.dimensions);
   }

@@ -88,7 +88,7 @@ Step RunLog::state_step(std::optional<Step> wanted) const {
 }
 
 std::vector<Step> RunLog::steps_of(const std::string& array) const {
-  if (array.starts_with("inputs/")) return {};
+  if (array.starts_with("inputs/") || array.starts_with("final/")) return {};
   return array.starts_with("state/") ? state_steps_ : steps_;
 }
 
@@ -130,7 +130,10 @@ Arrays RunLog::read_group(const std::string& group, Step step) const {
 Snapshot RunLog::snapshot(Step step) const {
   const bool has_state = std::ranges::binary_search(state_steps_, step);
   return {step, measures(step), read_group("maps", step),
-          has_state ? read_group("state", step) : Arrays{}};
+          has_state ? read_group("state", step) : Arrays{},
+          has("final") && (step == steps_.front() || step == header_.steps)
+              ? read_group("final", step)
+              : Arrays{}};
 }
 
 }  // namespace cortimap

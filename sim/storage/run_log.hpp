@@ -26,7 +26,7 @@ class RunLog {
   /// The step of a state that is kept: the wanted one, or with none the last. Throws if there is
   /// none.
   Step state_step(std::optional<Step> wanted) const;
-  /// The steps at which an array was recorded; empty for one under inputs/, which never changes.
+  /// The steps at which an array was recorded; empty for one under inputs/ or final/.
   std::vector<Step> steps_of(const std::string& array) const;
 
   bool has(const std::string& array) const { return file_.has(array); }

@@ -14,7 +14,7 @@ TEST_CASE("the quality of a folded chain") {
   const Matrix weights(1, {0, 10, 4});
   const Matrix stimuli(1, {1, 8, missing, 12});
   const Winners winners = Codebook(chain, {}, weights).match(stimuli, 2);
-  CHECK(quantisation_error(weights, stimuli, winners) == Approx(5.0 / 3));
+  CHECK(quantisation_error(Codebook(chain, {}, weights), stimuli, winners) == Approx(5.0 / 3));
   CHECK(topographic_error(chain, winners) == Approx(1.0 / 3));
   CHECK(hits(3, winners) == Labels{1, 2, 0});
   CHECK(u_matrix(chain, weights) == std::vector<float>{10, 8, 6});

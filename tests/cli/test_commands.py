@@ -107,6 +107,8 @@ def test_the_examples_in_help_work(cortimap, tmp_path):
     assert re.fullmatch(r"cortimap \d+\.\d+\.\d+\n", cortimap("--version").stdout)
     (tmp_path / "vowels.csv").write_text("f1,f2\n240,2280\n730,1090\n")
     (tmp_path / "angles.csv").write_text("0,45\n135,90\n")
+    for name in ("recordings", "iris", "new"):
+        (tmp_path / f"{name}.csv").write_text("a,b,species\n1,2,p\n3,5,q\n2,1,p\n5,4,q\n4,7,q\n")
     Image.new("L", (20, 20)).save(tmp_path / "photo.png")
     small = ("--set", "steps=2", "--set", "lattice.shape=[4, 4]")
     for command in re.findall(r"^  cortimap (\w+)", overview.split("Examples")[1], re.MULTILINE):

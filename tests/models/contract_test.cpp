@@ -65,7 +65,12 @@ Cases catalogue(const ScratchFolder& folder) {
                        subject.name == "file" ? with(config, {path}) : config);
   }
   for (const Path& shipped : shipped_configs()) {
-    cases.emplace_back("config " + shipped.stem().string(), load_config(shipped));
+    const Value config = load_config(shipped);
+    const Value* data = config.find({"stimulus", "path"});
+    if (data != nullptr && data->as<std::string>()->starts_with('$') &&
+        !testing::reference_file(shipped.stem()))
+      continue;
+    cases.emplace_back("config " + shipped.stem().string(), config);
   }
   // One phase begins on a step at which a checkpoint can be taken, and one does not.
   const Value phases = toml(R"(
@@ -76,6 +81,14 @@ Cases catalogue(const ScratchFolder& folder) {
       phase.cut = { from_step = 256, set = { "lesion.sheet" = { row = 2 } } })");
   cases.emplace_back("scaling and phases",
                      with(phases, {"model=som", path, "stimulus.scale=standard"}));
+  cases.emplace_back("batch", with({}, {"model=som", path, "lattice.shape=[5, 4]",
+                                        "learning.rule=batch", "stimulus.test.share=0.2"}));
+  cases.emplace_back("map, then LVQ", with(toml(R"(
+      steps = 600
+      lattice.shape = [3, 4]
+      phase.own = { from_step = 150, set = { "learning.rule" = "olvq1", "learning.rate" = 0.3 } }
+      phase.fine = { from_step = 400, set = { "learning.rule" = "lvq3", "learning.rate" = 0.03 } })"),
+                                           {"model=som", path, "stimulus.scale=range"}));
   cases.emplace_back("regrowth and phases",
                      with(phases, {"model=goodhill", "learning.zeros=regrow"}));
   return cases;

@@ -79,11 +79,12 @@ inline double score(Metric metric, std::span<const float> w, std::span<const flo
   double length = 0;
   for (std::size_t f = 0; f < w.size(); ++f) {
     if (std::isnan(x[f])) continue;
-    distance += square(difference(x[f], w[f], periods.empty() ? 0 : periods[f]));
+    const double gap = difference(x[f], w[f], periods.empty() ? 0 : periods[f]);
+    distance += metric == Metric::manhattan ? std::abs(gap) : square(gap);
     product += double{x[f]} * w[f];
     length += double{w[f]} * w[f];
   }
-  if (metric == Metric::euclidean) return distance;
+  if (metric == Metric::euclidean || metric == Metric::manhattan) return distance;
   return metric == Metric::cosine && length > 0 ? -product / std::sqrt(length) : -product;
 }
 

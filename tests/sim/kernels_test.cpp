@@ -101,7 +101,7 @@ void check_codebook(RandomStream& random) {
   const Index units = reference::unit_count(lattice);
   const Index features = 1 + random.below(9);
   const std::vector<Index> silenced = random_lesion(random, units);
-  OnlineRule rule{.metric = static_cast<Metric>(random.below(3)),
+  OnlineRule rule{.metric = static_cast<Metric>(random.below(4)),
                   .contest = random_contest(random, units - std::ssize(silenced)),
                   .neighbourhood = {static_cast<Neighbourhood::Shape>(random.below(3)),
                                     random.chance(0.5) ? 4.8 : 2},
@@ -122,9 +122,9 @@ void check_codebook(RandomStream& random) {
     for (float& value : x.subspan(1)) value = random.chance(missing_odds) ? missing : value;
     Matrix expected = codebook.weights();
     require_best(plain_scores(rule.metric, expected, x, periods, silenced, nullptr),
-                 codebook.match(block.stimuli, rule.contest.winners).units);
+                 codebook.match(block.stimuli, rule.contest.winners).all_of(0));
 
-    const std::vector<Index> winners = codebook.learn(block).units;
+    const std::vector<Index> winners = codebook.learn(block).all_of(0);
     require_best(plain_scores(rule.metric, expected, x, periods, silenced,
                               rule.contest.conscience ? &wins : nullptr),
                  winners);
@@ -169,7 +169,7 @@ void check_boxes(RandomStream& random) {
       best_two.push_back(std::ranges::min_element(scores) - scores.begin());
       scores[best_two.back()] = INFINITY;
     }
-    REQUIRE(codebook.match(block.stimuli, 2).units == best_two);
+    REQUIRE(codebook.match(block.stimuli, 2).all_of(0) == best_two);
     REQUIRE(codebook.learn(block).of(0) == best_two.front());
   }
 }
@@ -289,7 +289,8 @@ TEST_CASE("the lowest unit wins a tie") {
     std::ranges::sort(expected, {}, [&](Index unit) { return std::pair(-weights(unit, 0), unit); });
 
     const Block block{0, Matrix(1, std::vector{1.0F}), {0}, {{}}};
-    REQUIRE(Codebook(lattice, {}, weights).match(block.stimuli, lattice.units()).units == expected);
+    REQUIRE(Codebook(lattice, {}, weights).match(block.stimuli, lattice.units()).all_of(0) ==
+            expected);
     Codebook inhibited(lattice, {.contest = {.lateral_inhibition = 0.5}}, weights);
     REQUIRE(inhibited.learn(block).of(0) == expected.front());
   });

@@ -138,14 +138,17 @@ TEST_CASE("scaling skips missing values, spares constant columns and can be undo
   const Matrix data(2, {1, 7, 5, 7, missing, 7});
   for (const auto& [scale, first] : {std::pair(Scale::standard, -1.0F), {Scale::range, 0.0F}}) {
     Matrix scaled = data;
-    const Scaling scaling = Scaling::fit_and_apply(scaled, scale);
+    Scaling scaling;
+    scaling.fit_and_apply(scaled, scale);
     CHECK(std::isnan(scaled(2, 0)));
     scaled.resize(2, 2);
     CHECK(scaled == Matrix(2, {first, 0, 1, 0}));
     CHECK(scaling.undone(scaled) == Matrix(2, {1, 7, 5, 7}));
   }
   Matrix rows(2, {3, 4, 0, 0});
-  CHECK(Scaling::fit_and_apply(rows, Scale::unit_length).is_identity());
+  Scaling by_rows;
+  by_rows.fit_and_apply(rows, Scale::unit_length);
+  CHECK(by_rows.is_identity());
   CHECK(rows == Matrix(2, {0.6F, 0.8F, 0, 0}));
 }
 

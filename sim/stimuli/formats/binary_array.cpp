@@ -41,8 +41,8 @@ ElementType type_of() {
 }
 
 /// Checks the header's claim against the file, and gives the number of values per sample.
-Index checked_width(const InputFile& file, const BinaryArray& array) {
-  const std::string name = file.path().string();
+Index checked_width(const ElementBytes& file, const BinaryArray& array) {
+  const std::string name = file.path.string();
   if (array.shape.empty()) throw Error("{}: holds one number, not an array of samples", name);
   if (std::ranges::count(array.shape, 0) > 0) {
     throw Error("{}: is empty: its shape is ({})", name, fmt::join(array.shape, ", "));
@@ -51,7 +51,7 @@ Index checked_width(const InputFile& file, const BinaryArray& array) {
   for (const Index size : std::span(array.shape).subspan(1)) width *= static_cast<double>(size);
   const double needed = width * static_cast<double>(array.shape[0]) *
                         static_cast<double>(array.type.bytes * array.parts);
-  const std::uintmax_t present = file.size() - array.header_bytes;
+  const std::uintmax_t present = file.total.value_or(UINTMAX_MAX) - array.header_bytes;
   if (needed > static_cast<double>(present)) {
     throw Error("{}: is truncated: its shape ({}) needs {:.0f} bytes, and there are {}", name,
                 fmt::join(array.shape, ", "), needed, present);
@@ -73,7 +73,8 @@ Index column_at(Index position, const BinaryArray& array) {
 
 /// Calls `use(sample, position, parts)` on every element, in the file's order.
 template <class Use>
-void for_each_element(InputFile& file, const BinaryArray& array, Index width, const Use& use) {
+void for_each_element(const ElementBytes& file, const BinaryArray& array, Index width,
+                      const Use& use) {
   constexpr Index piece = 1 << 14;
   const ElementType& type = array.type;
   Index sample = 0;
@@ -87,7 +88,7 @@ void for_each_element(InputFile& file, const BinaryArray& array, Index width, co
   for (Index left = array.shape[0] * width; left > 0; left -= piece) {
     numbers.resize(std::min(left, piece) * array.parts);
     bytes.resize(numbers.size() * type.bytes);
-    if (file.read(bytes) < bytes.size()) throw Error("{}: is truncated", file.path().string());
+    if (file.read(bytes) < bytes.size()) throw Error("{}: is truncated", file.path.string());
     if (type.has_foreign_byte_order) {
       for (auto element = bytes.begin(); element != bytes.end(); element += type.bytes) {
         std::reverse(element, element + type.bytes);
@@ -125,38 +126,58 @@ std::optional<ElementType> element_type(std::string_view code, bool has_foreign_
   return ElementType{known->second.bytes, known->second.decode, has_foreign_byte_order};
 }
 
-Table read_binary_array(InputFile& file, const BinaryArray& array, const ColumnChoice& choice) {
+Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
+                        const ColumnChoice& choice) {
   if (array.parts > 1) {
     throw Error("{}: holds complex numbers, not real numbers; save it with astype(float)",
-                file.path().string());
+                file.path.string());
   }
   const Index width = checked_width(file, array);
   const Index samples = array.shape[0];
   const std::vector<Column> columns = numbered_columns(width);
-  const Selection selection = select_columns(file.path(), columns, choice);
+  const Selection selection = select_columns(file.path, columns, choice);
   const Index features = std::ssize(selection.features);
-  Table table = start_table(file.path(), columns, selection, samples);
+  Table table = start_table(file.path, columns, selection, samples);
   table.values.resize(samples, features);
   if (array.shape.size() == 3 && features == width && std::ranges::is_sorted(selection.features)) {
     table.image = {{"y", array.shape[1]}, {"x", array.shape[2]}};
   }
 
   constexpr Index unused = -1;
-  constexpr Index label = -2;
+
   std::vector<Index> by_column(width, unused);
   for (Index j = 0; j < features; ++j) by_column[selection.features[j]] = j;
-  if (selection.label) by_column[*selection.label] = label;
+  std::vector<bool> has_other_use(width);
+  for (const auto& column : {selection.label, selection.sample_weight}) {
+    if (column) has_other_use[*column] = true;
+  }
+  for (const Index column : selection.extras) has_other_use[column] = true;
+  std::vector<bool> is_special(width);
   std::vector<Index> targets(width);
-  for (Index i = 0; i < width; ++i) targets[i] = by_column[column_at(i, array)];
+  for (Index i = 0; i < width; ++i) {
+    targets[i] = by_column[column_at(i, array)];
+    is_special[i] = has_other_use[column_at(i, array)];
+  }
 
-  LabelCoder labels;
+  CategoryCoder labels;
+  std::vector<CategoryCoder> extras(selection.extras.size());
+  const auto use_otherwise = [&](Index column, double number) {
+    const std::string name = std::isnan(number) ? "" : fmt::format("{}", number);
+    if (column == selection.label) labels.add(name, table.labels, table.label_names);
+    if (column == selection.sample_weight)
+      table.sample_weights.push_back(fits_float(number) ? static_cast<float>(number) : missing);
+    for (std::size_t i = 0; i < extras.size(); ++i) {
+      if (column == selection.extras[i])
+        extras[i].add(name, table.extras[i].codes, table.extras[i].names);
+    }
+  };
   for_each_element(file, array, width, [&](Index sample, Index position, std::span<double> parts) {
     const double number = parts.front();
     const Index target = targets[position];
-    if (target == label) labels.add(std::isnan(number) ? "" : fmt::format("{}", number), table);
+    if (is_special[position]) use_otherwise(column_at(position, array), number);
     if (target < 0) return;
     if (!fits_float(number)) {
-      throw Error("{}: row {}, column {}: {} {}", file.path().string(), sample + 1,
+      throw Error("{}: row {}, column {}: {} {}", file.path.string(), sample + 1,
                   column_at(position, array) + 1, number, unfit_number);
     }
     table.values(sample, target) = static_cast<float>(number);
@@ -164,10 +185,10 @@ Table read_binary_array(InputFile& file, const BinaryArray& array, const ColumnC
   return table;
 }
 
-Arrays read_binary_parts(InputFile& file, const BinaryArray& array) {
+Arrays read_binary_parts(const ElementBytes& file, const BinaryArray& array) {
   const Index width = checked_width(file, array);
   const Index count = array.shape[0] * width;
-  require_memory(static_cast<double>(count * array.parts) * sizeof(double), file.path().string());
+  require_memory(static_cast<double>(count * array.parts) * sizeof(double), file.path.string());
   std::vector values(array.parts, std::vector<double>(count));
   for_each_element(file, array, width, [&](Index sample, Index position, std::span<double> parts) {
     for (Index part = 0; part < array.parts; ++part)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -28,9 +29,24 @@ struct BinaryArray {
   Index parts = 1;  ///< 2 for complex elements, each of which is two numbers of `type`
 };
 
+/// The bytes of an array's elements.
+struct ElementBytes {
+  Path path;
+  std::function<std::size_t(std::span<char>)> read;  ///< gives fewer than asked only at the end
+  std::optional<std::uintmax_t> total{};             ///< with the header, where a header might lie
+
+  ElementBytes(Path source, std::function<std::size_t(std::span<char>)> reader)
+      : path(std::move(source)), read(std::move(reader)) {}
+  ElementBytes(InputFile& file)
+      : path(file.path()),
+        read([&file](std::span<char> bytes) { return file.read(bytes); }),
+        total(file.size()) {}
+};
+
 /// Reads on from the end of the header. With three axes, the samples are images.
-Table read_binary_array(InputFile& file, const BinaryArray& array, const ColumnChoice& choice);
+Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
+                        const ColumnChoice& choice);
 /// Likewise, but in the array's own shape: the real part, then any imaginary part.
-Arrays read_binary_parts(InputFile& file, const BinaryArray& array);
+Arrays read_binary_parts(const ElementBytes& file, const BinaryArray& array);
 
 }  // namespace cortimap::formats

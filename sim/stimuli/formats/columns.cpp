@@ -36,6 +36,35 @@ Index find_column(const Path& path, const std::vector<Column>& columns, const st
   return matches.front();
 }
 
+bool has_column(const std::vector<Column>& columns, const std::string& name) {
+  const std::string wanted = lower_case(trim(name));
+  return std::ranges::any_of(columns, [&](const Column& column) {
+    return column.name == name || lower_case(trim(column.name)) == wanted;
+  });
+}
+
+bool is_position(const std::string& name) {
+  return name.find_first_not_of("0123456789") == std::string::npos;
+}
+
+/// The choice without the optional names that the file lacks, and without `columns` if those are to
+/// be taken in order.
+ColumnChoice fitted(ColumnChoice choice, const std::vector<Column>& columns) {
+  const auto is_absent = [&](const std::string& name) { return !has_column(columns, name); };
+  const bool lacks_names = std::ranges::all_of(choice.columns, is_position) ||
+                           std::ranges::all_of(columns, is_position, &Column::name);
+  choice.may_match_in_order =
+      choice.may_match_in_order && lacks_names && std::ranges::any_of(choice.columns, is_absent);
+  if (choice.may_match_in_order) choice.columns.clear();
+  const auto is_dropped = [&](const std::string& name) {
+    return std::ranges::count(choice.optional, name) > 0 && is_absent(name);
+  };
+  for (auto* names : {&choice.columns, &choice.ignore, &choice.extras})
+    std::erase_if(*names, is_dropped);
+  if (is_dropped(choice.label)) choice.label.clear();
+  return choice;
+}
+
 }  // namespace
 
 std::vector<Column> numbered_columns(Index count) {
@@ -45,7 +74,8 @@ std::vector<Column> numbered_columns(Index count) {
 }
 
 Selection select_columns(const Path& path, const std::vector<Column>& columns,
-                         const ColumnChoice& choice) {
+                         const ColumnChoice& asked) {
+  const ColumnChoice choice = fitted(asked, columns);
   std::vector<std::string_view> roles(columns.size());
   const auto claim = [&](const std::string& name, std::string_view role) {
     const Index i = find_column(path, columns, name);
@@ -66,13 +96,28 @@ Selection select_columns(const Path& path, const std::vector<Column>& columns,
     }
   }
   if (!choice.label.empty()) selection.label = claim(choice.label, "as the label");
-  for (const std::string& name : choice.ignore) claim(name, "to be ignored");
+  if (!choice.sample_weight.empty())
+    selection.sample_weight = claim(choice.sample_weight, "as the sample weight");
+  for (const std::string& name : choice.ignore) {
+    if (roles[find_column(path, columns, name)] != "to be ignored") claim(name, "to be ignored");
+  }
+  // A column may be read as categories whatever else it is, but is then no feature by default.
+  for (const std::string& name : choice.extras) {
+    const Index i = selection.extras.emplace_back(find_column(path, columns, name));
+    if (roles[i].empty()) roles[i] = "as categories";
+  }
 
   for (Index i = 0; i < std::ssize(columns); ++i) {
     if (!roles[i].empty()) continue;
     const ColumnKind kind = columns[i].kind;
     if (kind == ColumnKind::numbers && choice.columns.empty()) selection.features.push_back(i);
-    if (kind == ColumnKind::text && !selection.label) selection.label = i;
+    if (kind == ColumnKind::text && !selection.label && choice.wants_labels) selection.label = i;
+  }
+  if (choice.may_match_in_order && selection.features.size() != asked.columns.size()) {
+    throw Error(
+        "{}: has {} columns of numbers where {} are needed, and there are no names to match them "
+        "by",
+        path.string(), selection.features.size(), asked.columns.size());
   }
   if (selection.features.empty()) {
     throw Error("{}: has no column of numbers to use as a feature", path.string());
@@ -95,18 +140,23 @@ Table start_table(const Path& path, const std::vector<Column>& columns, const Se
                  path.string());
   table.values.columns = width;
   table.values.values.reserve(rows * width);
-  if (selection.label) table.labels.reserve(rows);
+  if (selection.label) {
+    table.labels.reserve(rows);
+    table.label_column = columns[*selection.label].name;
+  }
+  for (const Index i : selection.extras) table.extras.push_back({columns[i].name});
   return table;
 }
 
-bool LabelCoder::add(std::string_view name, Table& table) {
+bool CategoryCoder::add(std::string_view name, std::vector<std::int64_t>& codes,
+                        std::vector<std::string>& names) {
   auto known = codes_.find(name);
   const bool is_new = known == codes_.end() && !name.empty();
   if (is_new) {
-    known = codes_.emplace(name, std::ssize(table.label_names)).first;
-    table.label_names.emplace_back(name);
+    known = codes_.emplace(name, std::ssize(names)).first;
+    names.emplace_back(name);
   }
-  table.labels.push_back(name.empty() ? -1 : known->second);
+  codes.push_back(name.empty() ? -1 : known->second);
   return is_new;
 }
 

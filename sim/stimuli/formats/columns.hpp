@@ -26,6 +26,8 @@ std::vector<Column> numbered_columns(Index count);
 struct Selection {
   std::vector<Index> features;
   std::optional<Index> label;
+  std::vector<Index> extras;
+  std::optional<Index> sample_weight;
 };
 
 /// Applies the user's choice. There is always at least one feature.
@@ -36,11 +38,12 @@ Selection select_columns(const Path& path, const std::vector<Column>& columns,
 Table start_table(const Path& path, const std::vector<Column>& columns, const Selection& selection,
                   Index rows);
 
-/// Numbers the labels in the order that they first appear.
-class LabelCoder {
+/// Numbers the categories of a column in the order that they first appear.
+class CategoryCoder {
  public:
-  /// Labels the next sample; an empty name is no label. True where the name is new.
-  bool add(std::string_view name, Table& table);
+  /// Codes the next sample; an empty name is -1. True where the name is new.
+  bool add(std::string_view name, std::vector<std::int64_t>& codes,
+           std::vector<std::string>& names);
 
  private:
   std::map<std::string, std::int64_t, std::less<>> codes_;

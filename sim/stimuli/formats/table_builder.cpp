@@ -28,7 +28,8 @@ TableBuilder::TableBuilder(Path path, std::vector<Column> columns, Selection sel
       columns_(std::move(columns)),
       selection_(std::move(selection)),
       mark_(mark),
-      table_(start_table(path_, columns_, selection_, most_rows)) {}
+      table_(start_table(path_, columns_, selection_, most_rows)),
+      extras_(selection_.extras.size()) {}
 
 void TableBuilder::add_row(const Cells& cells, Index line) {
   for (const Index column : selection_.features) {
@@ -39,7 +40,17 @@ void TableBuilder::add_row(const Cells& cells, Index line) {
     table_.values.values.push_back(static_cast<float>(number));
   }
   ++table_.values.rows;
-  if (selection_.label) add_label(cells[*selection_.label], *selection_.label, line);
+  if (selection_.label)
+    add_category(cells, *selection_.label, line, labels_, table_.labels, table_.label_names);
+  for (std::size_t i = 0; i < extras_.size(); ++i) {
+    add_category(cells, selection_.extras[i], line, extras_[i], table_.extras[i].codes,
+                 table_.extras[i].names);
+  }
+  if (const auto column = selection_.sample_weight) {
+    const double weight = parse_unusual(cells[*column], *column, line);
+    if (!fits_float(weight)) refuse(cells[*column], *column, line, unfit_number);
+    table_.sample_weights.push_back(static_cast<float>(weight));
+  }
 }
 
 double TableBuilder::parse_unusual(std::string_view cell, Index column, Index line) const {
@@ -47,7 +58,10 @@ double TableBuilder::parse_unusual(std::string_view cell, Index column, Index li
   refuse(cell, column, line, why_unread(cell));
 }
 
-void TableBuilder::add_label(std::string_view cell, Index column, Index line) {
+void TableBuilder::add_category(const Cells& cells, Index column, Index line, CategoryCoder& coder,
+                                std::vector<std::int64_t>& codes,
+                                std::vector<std::string>& names) const {
+  std::string_view cell = cells[column];
   // Among words, "x" and "NA" are labels like any other. Among numbers they are missing, and "1.0"
   // is the class "1".
   std::string respelt;
@@ -59,7 +73,7 @@ void TableBuilder::add_label(std::string_view cell, Index column, Index line) {
       cell = respelt = fmt::format("{}", *number);
     }
   }
-  if (labels_.add(cell, table_) && !is_clean_text(cell)) {
+  if (coder.add(cell, codes, names) && !is_clean_text(cell)) {
     refuse(cell, column, line, "is not UTF-8 text; save the file as UTF-8");
   }
 }

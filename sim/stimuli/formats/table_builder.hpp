@@ -20,7 +20,8 @@ class TableBuilder {
 
  private:
   double parse_unusual(std::string_view cell, Index column, Index line) const;
-  void add_label(std::string_view cell, Index column, Index line);
+  void add_category(const Cells& cells, Index column, Index line, CategoryCoder& coder,
+                    std::vector<std::int64_t>& codes, std::vector<std::string>& names) const;
   [[noreturn]] void refuse(std::string_view cell, Index column, Index line,
                            std::string_view problem) const;
 
@@ -29,7 +30,8 @@ class TableBuilder {
   Selection selection_;
   DecimalMark mark_;
   Table table_;
-  LabelCoder labels_;
+  CategoryCoder labels_;
+  std::vector<CategoryCoder> extras_;
 };
 
 }  // namespace cortimap::formats

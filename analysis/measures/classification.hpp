@@ -1,0 +1,18 @@
+#pragma once
+
+#include "analysis/measures/labelling.hpp"
+
+namespace cortimap {
+
+/// Gives each unit with no label that of the nearest labelled unit in input space.
+Labels completed_labels(const Matrix& weights, Labels labels);
+
+/// Of the labelled stimuli, the share whose winner has their label.
+double accuracy(const Labels& unit_labels, const Winners& winners, const Labels& stimulus_labels);
+/// True class x predicted class: how many stimuli.
+std::vector<double> confusion(const Labels& unit_labels, const Winners& winners,
+                              const Labels& stimulus_labels, Index classes);
+/// The share of neighbouring units that have the same label.
+double label_agreement(const Lattice& lattice, const Labels& labels);
+
+}  // namespace cortimap

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "experiment/trained_map.hpp"
+
+namespace cortimap {
+
+/// Writes a .cod, .wts, .umx, .csv or .npy, as the extension says. `clusters` adds a column to a
+/// CSV.
+void export_map(const TrainedMap& map, const Path& output, std::optional<Index> clusters);
+
+}  // namespace cortimap

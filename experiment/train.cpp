@@ -1,0 +1,180 @@
+#include "experiment/train.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/ranges.h>
+
+#include "sim/config/toml.hpp"
+#include "sim/core/stopwatch.hpp"
+#include "sim/learning/principal_components.hpp"
+#include "sim/stimuli/data_source.hpp"
+#include "sim/stimuli/table_stimulus.hpp"
+
+namespace cortimap {
+namespace {
+
+/// Whole numbers that go up by one from row to row, or any rising ones under a name that says so.
+bool is_row_counter(const Table& table, Index column) {
+  constexpr std::array<std::string_view, 8> telling_names{"id", "index", "key",    "no",
+                                                          "nr", "row",   "sample", "#"};
+  const bool is_named_so =
+      std::ranges::count(telling_names, lower_case(table.feature_names[column])) > 0;
+  if (table.values.rows < (is_named_so ? 2 : 5)) return false;
+  constexpr float exact_up_to = 0x1p24F;
+  for (Index i = 1; i < table.values.rows; ++i) {
+    const float value = table.values(i, column);
+    const float rise = value - table.values(i - 1, column);
+    if (value != std::round(value) || (rise != 1 && !(is_named_so && rise > 0) &&
+                                       !(value >= exact_up_to && rise >= 0 && rise <= 2)))
+      return false;
+  }
+  return true;
+}
+
+void remove_column(Table& table, Index column) {
+  const Index width = table.values.columns;
+  std::vector<float>& values = table.values.values;
+  Index kept = 0;
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    if (i % width != column) values[kept++] = values[i];
+  }
+  table.values.resize(table.values.rows, width - 1);
+  table.feature_names.erase(table.feature_names.begin() + column);
+}
+
+/// The side of the square images that the rows seem to be, or 0. In an image, a pixel is more like
+/// the one below it than the one half a row on, which is not so in a spectrum or a table.
+Index image_side(const Matrix& values) {
+  const auto side = static_cast<Index>(std::lround(std::sqrt(values.columns)));
+  if (side < 8 || side * side != values.columns) return 0;
+  double below = 0;
+  double along = 0;
+  for (Index i = 0; i < std::min<Index>(values.rows, 500); ++i) {
+    for (Index j = 0; j + side < values.columns; ++j) {
+      below += std::abs(values(i, j) - values(i, j + side));
+      along += std::abs(values(i, j) - values(i, j + side / 2));
+    }
+  }
+  return below < 0.7 * along ? side : 0;
+}
+
+/// Whether one column varies more than twice as much as another, or all are too small or large to
+/// square.
+bool has_mixed_scales(const Matrix& values) {
+  std::vector<double> deviations = ColumnStatistics(values).deviation;
+  std::erase(deviations, 0.0);
+  if (deviations.empty()) return false;
+  const auto [least, most] = std::ranges::minmax(deviations);
+  return most > 2 * least || most > 1e9 || least < 1e-9;
+}
+
+/// About 5 sqrt(rows) units (Vesanto and Alhoniemi 2000), longer the way that the data are.
+std::vector<Index> shape_for(const Dataset& data) {
+  constexpr double most_units = 2500;
+  constexpr Index most_sampled = 2000;
+  const Index rows = data.training.values.rows;
+  const double units = std::clamp(5 * std::sqrt(rows), 4.0, most_units);
+  const TableStimulus stimulus(data.space, {std::shared_ptr<void>(), &data.training}, Order::random,
+                               0);
+  const PrincipalComponents pca(
+      stimulus.sample(std::min(rows, most_sampled), Purpose::probe).values, 2);
+  const bool is_flat = pca.variances.size() < 2 || pca.variances[1] <= 0;
+  const double aspect = is_flat ? 2 : std::min(2.0, std::sqrt(pca.variances[0] / pca.variances[1]));
+  const Index height = std::max<Index>(2, std::lround(std::sqrt(units / aspect)));
+  return {height, std::max(height, std::lround(units / static_cast<double>(height)))};
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 40;
+  return names.size() <= most ? join(names, ", ")
+                              : fmt::format("{}, {}, ..., {}", names[0], names[1], names.back());
+}
+
+DataSource source_of(const Value& config) {
+  DataSource source;
+  source.declare(Schema(config).section("stimulus"));
+  return source;
+}
+
+}  // namespace
+
+TrainingPlan::TrainingPlan(Value given)
+    : config(std::move(given)), files(std::make_shared<InputFiles>()) {
+  const Experiment as_given(
+      config);  // so that a misspelt key is reported before a large file is read
+  const auto choose = [&](std::string_view key, const Value& value) {
+    if (config.find(parse_key(key)) == nullptr) config.set(parse_key(key), value);
+  };
+  const auto choose_toml = [&](std::string_view assignment) {
+    const auto [key, value] = parse_assignment(assignment, "the default");
+    choose(to_toml(key), value);
+  };
+  const auto shown = [&](std::string_view key) { return to_toml(*config.find(parse_key(key))); };
+
+  const DataSource asked = source_of(config);
+  choose("title", {"A map of " + asked.path.filename().string()});
+  const Stopwatch reading;
+  Table table = asked.read();
+  files->add_seconds(reading.seconds());
+  std::vector<std::string> ignored = asked.choice.ignore;
+  std::string counters;
+  for (Index column = table.values.columns - 1;
+       column >= 0 && asked.choice.columns.empty() && table.image.empty(); --column) {
+    if (table.values.columns == 1 || !is_row_counter(table, column)) continue;
+    counters += fmt::format("; {} counts the rows, and is left out", table.feature_names[column]);
+    ignored.push_back(table.feature_names[column]);
+    remove_column(table, column);
+  }
+  if (!counters.empty())
+    config.set({"stimulus", "ignore"}, Conversion<std::vector<std::string>>::write(ignored));
+  if (const Index side =
+          table.image.empty() && asked.one_hot.empty() ? image_side(table.values) : 0;
+      side > 0) {
+    choose_toml(fmt::format("stimulus.image=[{0}, {0}]", side));
+  }
+  const bool is_image = !table.image.empty() || config.find({"stimulus", "image"}) != nullptr;
+  choose_toml(!is_image && has_mixed_scales(table.values) ? "stimulus.scale=standard"
+                                                          : "stimulus.scale=none");
+
+  Context context{as_given.settings().seed, files};
+  const std::shared_ptr<const Dataset> data = source_of(config).load(context, std::move(table));
+  choose("lattice.shape", Conversion<std::vector<Index>>::write(shape_for(*data)));
+  choose_toml("learning.rule=batch");
+  const std::string rule = *config.find({"learning", "rule"})->as<std::string>();
+  const bool is_lvq = rule != "batch" && rule != "online";
+  if (config.find({"start", "path"}) == nullptr)
+    choose_toml(is_lvq ? "start.kind=classes" : "start.kind=pca");
+  if (rule == "batch") {
+    // The start is in order already, so the neighbourhood need not span the map.
+    const auto shape =
+        Conversion<std::vector<Index>>::read(*config.find({"lattice", "shape"}), Range::any());
+    const double side =
+        shape && !shape->empty() ? static_cast<double>(std::ranges::max(*shape)) : 1;
+    choose_toml(fmt::format("learning.sigma={{ from = {}, to = {} }}", std::max(1.0, side / 4),
+                            side > 6 ? 1.0 : 0.6));
+  }
+
+  const Experiment chosen(config);
+  config = parse_toml(chosen.resolved_config(), {"the chosen config"});
+  const Table& training = data->training;
+  std::vector<std::vector<std::string>> lines{
+      {"rows", with_commas(training.values.rows) +
+                   (data->test.values.rows > 0
+                        ? ", and " + with_commas(data->test.values.rows) + " held out"
+                        : "")},
+      {"features",
+       fmt::format("{}: {}{}", training.values.columns, listed(training.feature_names), counters)},
+      {"label", training.labels.empty() ? "none"
+                                        : fmt::format("{}, with {} values", training.label_column,
+                                                      training.label_names.size())},
+      {"scale", shown("stimulus.scale") + (is_image ? ", as the rows are images" : "")},
+      {"lattice", fmt::format("{}, {}, started from {}", shown("lattice.shape"),
+                              shown("lattice.grid"), shown("start.kind"))},
+      {"learning", fmt::format("{} for {} {}", shown("learning.rule"), shown("steps"),
+                               rule == "batch" ? "passes" : "steps")}};
+  if (!is_lvq) lines.back().back() += ", sigma " + shown("learning.sigma");
+  account = aligned(lines);
+}
+
+}  // namespace cortimap

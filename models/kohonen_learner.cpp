@@ -1,0 +1,179 @@
+#include "models/kohonen_learner.hpp"
+
+#include <algorithm>
+
+#include "analysis/measures/classification.hpp"
+#include "models/model.hpp"
+#include "sim/core/memory.hpp"
+#include "sim/learning/batch.hpp"
+#include "sim/learning/class_start.hpp"
+#include "sim/learning/rules.hpp"
+
+namespace cortimap {
+namespace {
+
+using Parameters = KohonenLearner::Parameters;
+using Rule = Parameters::Rule;
+
+bool has_labels(const Stimulus& stimulus) {
+  return stimulus.table() != nullptr && !stimulus.table()->labels.empty();
+}
+
+void check(const Parameters& parameters, const Lattice& lattice, const Stimulus& stimulus) {
+  const OnlineRule& rule = parameters.rule;
+  check_rule(rule.contest, lattice.units(), "learning");
+  require_room_for_weights(static_cast<double>(lattice.units()), stimulus.features());
+  if (parameters.kind == Rule::online) return;
+  const auto refuse_if = [](bool is_set, const char* key) {
+    if (is_set)
+      throw ParameterError(fmt::format("learning.{}", key),
+                           "can have this value only with the online rule");
+  };
+  refuse_if(rule.contest.winners > 1, "winners");
+  refuse_if(rule.contest.conscience, "conscience");
+  refuse_if(rule.contest.share_ties, "share_ties");
+  refuse_if(rule.contest.lateral_inhibition > 0, "lateral_inhibition");
+  refuse_if(rule.leak > 0, "leak");
+  refuse_if(rule.adaptation != Adaptation::toward, "adaptation");
+  refuse_if(rule.neighbourhood.shape == Neighbourhood::Shape::mexican_hat, "neighbourhood");
+  if (parameters.is_lvq()) {
+    refuse_if(rule.metric == Metric::inner_product || rule.metric == Metric::cosine, "metric");
+    if (!has_labels(stimulus))
+      throw ParameterError("learning.rule", "needs a data file with labels");
+  } else if (std::ranges::any_of(stimulus.space().periods,
+                                 [](float period) { return period > 0; })) {
+    throw ParameterError("learning.rule",
+                         "cannot be batch where features wrap round, as those have no mean");
+  }
+}
+
+Codebook first_codebook(const Parameters& parameters, const Lattice& lattice,
+                        const Stimulus& stimulus, const Lesion& lesion, Context& context,
+                        Labels& classes) {
+  check(parameters, lattice, stimulus);
+  OnlineRule rule = parameters.rule;
+  rule.unsearched = stimulus.space().unsearched;
+  Matrix weights;
+  if (parameters.start.kind == Start::Kind::classes) {
+    Table typical = typical_samples(stimulus, lattice.units());
+    weights = std::move(typical.values);
+    if (!classes.empty()) classes = std::move(typical.labels);
+  } else {
+    weights = parameters.start.weights(lattice, stimulus, context);
+  }
+  return {lattice, rule, weights, stimulus.space().periods, lesion.silenced_units(lattice)};
+}
+
+}  // namespace
+
+bool Parameters::asks_for_batch(const Schema& schema) {
+  const Value* given = schema.section("learning").given("rule");
+  return given != nullptr && Conversion<std::string>::read(*given, Range::any()) == "batch";
+}
+
+void Parameters::declare(const Schema& schema, const std::vector<Index>& lattice_shape) {
+  const Schema learning = schema.section("learning");
+  learning.choose(
+      "rule", kind, {"online", "batch", "lvq1", "olvq1", "lvq2.1", "lvq3"},
+      "Weights move after every stimulus; go to weighted means after every pass; or, by an LVQ "
+      "rule, learn to tell labelled classes apart.");
+  const Index side = lattice_shape.empty() ? 1 : std::ranges::max(lattice_shape);
+  pace.sigma = {std::max(1.0, static_cast<double>(side) / 2), side > 4 ? 1 : 0.25};
+  if (is_lvq()) {
+    start.kind = Start::Kind::classes;
+    lvq.kind = static_cast<Lvq::Kind>(static_cast<int>(kind) - static_cast<int>(Rule::lvq1));
+    pace.rate = kind == Rule::olvq1 ? Schedule::constant(0.3)
+                                    : Schedule{kind == Rule::lvq1 ? 0.1 : 0.03, 0};
+  }
+  start.declare(schema.section("start"));
+  pace.declare(learning);
+  declare_rule(learning, rule);
+  lvq.declare(learning);
+  learning.add("batch_size", batch_size, Range::at_least(1).at_most(1e8),
+               "For the batch rule on generated stimuli: how many are drawn, once.");
+}
+
+KohonenLearner::KohonenLearner(const Parameters& parameters, const Lattice& lattice,
+                               const Stimulus& stimulus, const Lesion& lesion, Context& context)
+    : parameters_(parameters),
+      stimulus_(&stimulus),
+      pace_(parameters.kind == Rule::batch ? parameters.pace.by_passes() : parameters.pace),
+      presenter_(stimulus, lesion),
+      classes_(has_labels(stimulus) ? lattice.units() : 0, unlabelled),
+      own_rates_(classes_.size()),
+      codebook_(first_codebook(parameters, lattice, stimulus, lesion, context, classes_)) {
+  const Table* table = stimulus.table();
+  if (parameters.kind != Rule::batch || (table != nullptr && lesion.receptors.entries().empty()))
+    return;
+  require_memory(sizeof(float) * static_cast<double>(parameters.batch_size * stimulus.features()),
+                 "learning.batch_size");
+  batch_ = table != nullptr ? table->values
+                            : stimulus.sample(parameters.batch_size, Purpose::stimulus).values;
+  ReceptorLesion(lesion, stimulus.space()).apply(*batch_);
+}
+
+void KohonenLearner::advance(StepRange steps) {
+  if (parameters_.kind != Rule::olvq1) std::ranges::fill(own_rates_, 0.0F);
+  if (parameters_.is_lvq()) return advance_lvq(steps);
+  std::ranges::fill(classes_, unlabelled);
+  if (parameters_.kind == Rule::batch) return advance_batch(steps);
+  presenter_.present(steps, [&](Block& block) {
+    pace_.set(block);
+    codebook_.learn(block);
+  });
+}
+
+void KohonenLearner::advance_lvq(StepRange steps) {
+  if (classes() == nullptr) {
+    const Table& table = *stimulus_->table();
+    classes_ = completed_labels(
+        codebook_.searched_weights(),
+        majority_labels(std::ssize(classes_), codebook_.match(table.values), table.labels));
+  }
+  presenter_.present(steps, [&](Block& block) {
+    pace_.set(block);
+    parameters_.lvq.learn(codebook_, block, classes_, own_rates_);
+  });
+}
+
+void KohonenLearner::advance_batch(StepRange passes) {
+  const Table* table = stimulus_->table();
+  const std::span<const float> weights =
+      table != nullptr ? std::span(table->sample_weights) : std::span<const float>{};
+  for (Step pass = passes.begin; pass < passes.end; ++pass) {
+    learn_batch(codebook_, batch_ ? *batch_ : stimulus_->table()->values, weights,
+                pace_.widths_at(pass));
+  }
+}
+
+const Labels* KohonenLearner::classes() const {
+  return classes_.empty() || classes_.front() == unlabelled ? nullptr : &classes_;
+}
+
+Arrays KohonenLearner::state(bool is_exact) const {
+  const InputSpace& space = stimulus_->space();
+  const Dimensions lattice = codebook_.lattice().dimensions();
+  Matrix weights = is_exact ? codebook_.weights() : space.scaling.undone(codebook_.weights());
+  Arrays arrays;
+  arrays.push_back({is_exact ? "scaled_weights" : "weights", lattice + Dimensions{space.features},
+                    std::move(weights.values), "weight", space.units});
+  arrays.push_back(wins_array("wins", lattice, codebook_.wins()));
+  if (classes_.empty()) return arrays;
+  arrays.push_back({"classes", lattice, classes_, "each unit's class under LVQ, or -1"});
+  arrays.push_back({"rates", lattice, own_rates_, "each unit's rate under OLVQ1, or 0"});
+  return arrays;
+}
+
+void KohonenLearner::restore(const Arrays& state) {
+  const InputSpace& space = stimulus_->space();
+  const Array* exact = find_array(state, "scaled_weights");
+  Matrix weights(space.features.size,
+                 (exact != nullptr ? *exact : array_named(state, "weights")).as<float>());
+  if (exact == nullptr) weights = space.scaling.applied(std::move(weights));
+  codebook_.restore(weights, array_named(state, "wins").as<std::int64_t>());
+  if (classes_.empty()) return;
+  classes_ = array_named(state, "classes").as<std::int64_t>();
+  own_rates_ = array_named(state, "rates").as<float>();
+}
+
+}  // namespace cortimap

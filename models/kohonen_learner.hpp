@@ -1,0 +1,63 @@
+#pragma once
+
+#include "analysis/measures/labelling.hpp"
+#include "sim/learning/lvq.hpp"
+#include "sim/learning/pace.hpp"
+#include "sim/learning/presenter.hpp"
+#include "sim/learning/start.hpp"
+
+namespace cortimap {
+
+/// A codebook under whichever rule the config chooses: online, batch, or one of the LVQ rules.
+/// Where the stimuli are a labelled table, the state has room for LVQ whatever the rule, so that a
+/// phase can switch.
+class KohonenLearner {
+ public:
+  struct Parameters {
+    enum class Rule { online, batch, lvq1, olvq1, lvq2_1, lvq3 };
+
+    Start start;
+    Rule kind = Rule::online;
+    Pace pace{.rate = {0.5, 0.01}};
+    OnlineRule rule;
+    Lvq lvq;
+    Index batch_size = 10'000;
+
+    static bool asks_for_batch(const Schema& schema);
+    /// Declares [start] and [learning].
+    void declare(const Schema& schema, const std::vector<Index>& lattice_shape);
+    bool is_lvq() const { return kind > Rule::batch; }
+  };
+
+  /// The stimulus must outlive it.
+  KohonenLearner(const Parameters& parameters, const Lattice& lattice, const Stimulus& stimulus,
+                 const Lesion& lesion, Context& context);
+
+  void advance(StepRange steps);
+
+  const Codebook& codebook() const { return codebook_; }
+  const Pace& pace() const { return pace_; }
+  const Presenter& presenter() const { return presenter_; }
+  bool cooperates() const { return !parameters_.is_lvq() && pace_.widths_at(0) != Widths{}; }
+  /// Null unless LVQ has fixed each unit's class.
+  const Labels* classes() const;
+
+  /// Undoing the scaling rounds, so the exact state holds the weights as they are.
+  Arrays state(bool is_exact) const;
+  void restore(const Arrays& state);
+
+ private:
+  void advance_lvq(StepRange steps);
+  void advance_batch(StepRange passes);
+
+  Parameters parameters_;
+  const Stimulus* stimulus_;
+  Pace pace_;
+  Presenter presenter_;
+  Labels classes_;
+  std::vector<float> own_rates_;
+  Codebook codebook_;
+  std::optional<Matrix> batch_;  ///< where the passes are not over the table as it is
+};
+
+}  // namespace cortimap

@@ -1,0 +1,58 @@
+#include "sim/learning/class_start.hpp"
+
+#include <algorithm>
+
+#include "sim/config/value.hpp"
+#include "sim/kernels/codebook.hpp"
+
+namespace cortimap {
+
+Table typical_samples(const Stimulus& stimulus, Index count) {
+  constexpr Index most_compared = 20'000;
+  constexpr Index neighbours = 5;
+  const Index available =
+      stimulus.table() != nullptr ? stimulus.table()->values.rows : most_compared;
+  Table pool = stimulus.sample(std::min(available, most_compared), Purpose::start);
+  if (std::ranges::none_of(pool.labels, [](std::int64_t label) { return label >= 0; })) {
+    throw ParameterError("start.kind", R"(is "classes", but the stimuli have no labels)");
+  }
+  fill_missing_with_means(pool.values);
+  const Codebook all(Lattice({.shape = {pool.values.rows}}),
+                     {.unsearched = stimulus.space().unsearched}, pool.values);
+  const auto is_safe = [&](Index i) {
+    const std::span<const float> x = pool.values.row(i);
+    const Winners nearest =
+        all.match({pool.values.columns, std::vector(x.begin(), x.end())}, neighbours);
+    return 2 * std::ranges::count_if(
+                   nearest.units,
+                   [&](Index j) { return j != no_winner && pool.labels[j] == pool.labels[i]; }) >
+           neighbours;
+  };
+
+  std::vector<std::vector<Index>> untried(pool.label_names.size());
+  for (Index i = 0; i < pool.values.rows; ++i) {
+    if (pool.labels[i] >= 0) untried[pool.labels[i]].push_back(i);
+  }
+  std::vector<Index> chosen;
+  std::vector<Index> unsafe;
+  for (std::size_t before = 1; std::ssize(chosen) < count && before != chosen.size();) {
+    before = chosen.size();
+    for (std::vector<Index>& members : untried) {
+      for (bool is_found = false; !is_found && !members.empty(); members.pop_back()) {
+        is_found = is_safe(members.back());
+        (is_found ? chosen : unsafe).push_back(members.back());
+      }
+    }
+  }
+  chosen.insert(chosen.end(), unsafe.begin(), unsafe.end());
+
+  Table start{.values = Matrix(count, pool.values.columns)};
+  for (Index unit = 0; unit < count; ++unit) {
+    const Index i = chosen[unit % chosen.size()];
+    std::ranges::copy(pool.values.row(i), start.values.row(unit).begin());
+    start.labels.push_back(pool.labels[i]);
+  }
+  return start;
+}
+
+}  // namespace cortimap

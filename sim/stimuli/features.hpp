@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/stimuli/scaling.hpp"
+#include "sim/stimuli/table.hpp"
+
+/// From the columns of a file to the features of a map. A feature has the name of its source
+/// column, or, if it is 1 for one value of that column and 0 for the others, COLUMN=VALUE.
+namespace cortimap {
+
+/// Appends a feature for each value of these extras. Gives the source of every feature.
+std::vector<std::string> add_one_hot_features(Table& table,
+                                              const std::vector<std::string>& columns);
+
+/// Reads another file into these features. Columns are matched by name, or in order where either
+/// side has no names. `choice.columns` is not used, and features whose source is in
+/// `choice.optional` may be absent.
+Table read_features(const Path& path, const std::vector<std::string>& features,
+                    const std::vector<std::string>& sources, ColumnChoice choice);
+
+/// Throws unless the logarithmic columns are positive.
+void require_positive(const Table& table, const Scaling& scaling, const Path& path);
+
+}  // namespace cortimap

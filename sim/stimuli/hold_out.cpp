@@ -1,0 +1,80 @@
+#include "sim/stimuli/hold_out.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/core/random.hpp"
+#include "sim/core/text.hpp"
+
+namespace cortimap {
+namespace {
+
+/// At least one, and not all.
+std::vector<bool> random_share(Index count, double share, Seed seed) {
+  std::vector<Index> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  RandomStream(seed, Purpose::layout).shuffle(order);
+  const Index taken = std::max<Index>(
+      1, std::min<Index>(count - 1, std::llround(share * static_cast<double>(count))));
+  std::vector<bool> chosen(count);
+  for (Index i = 0; i < std::min(taken, count); ++i) chosen[order[i]] = true;
+  return chosen;
+}
+
+std::vector<bool> choose_groups(const HoldOut& hold_out, const Categories& groups, Seed seed) {
+  const Index count = std::ssize(groups.names);
+  if (hold_out.values.empty() && hold_out.every == 0 && hold_out.last == 0) {
+    return random_share(count, hold_out.share.value_or(0.25), seed);
+  }
+  std::vector<bool> chosen(count);
+  for (const std::string& value : hold_out.values) {
+    const auto found = std::ranges::find(groups.names, value);
+    if (found == groups.names.end()) {
+      throw ParameterError("stimulus.test.values", "has '{}', which is not in the column{}", value,
+                           suggestion(value, groups.names));
+    }
+    chosen[found - groups.names.begin()] = true;
+  }
+  return chosen;
+}
+
+}  // namespace
+
+void HoldOut::declare(const Schema& schema) {
+  schema.add("path", path, "A second file, with the same columns, to score the map on.");
+  schema.add("label_path", label_path, "Its labels, if they are in a file of their own.");
+  schema.add("share", share, Range::above(0).at_most(0.99),
+             "Or this share of the rows, drawn by the seed.");
+  schema.add("every", every, Range::at_least(0), "Or every so many rows, starting with the first.");
+  schema.add("last", last, Range::at_least(0), "Or the last so many rows.");
+  schema.add(
+      "column", column,
+      "Hold out whole groups, such as speakers, in place of rows. By default, a quarter of them.");
+  schema.add("values", values, "Or the groups with these values.");
+}
+
+std::vector<bool> HoldOut::choose(const Table& table, Seed seed) const {
+  const std::array ways{!path.empty(), share.has_value(), every > 0, last > 0, !values.empty()};
+  if (std::ranges::count(ways, true) > 1 || (!column.empty() && !path.empty())) {
+    throw ParameterError("stimulus.test", "takes only one of path, share, every, last and values");
+  }
+  if (!values.empty() && column.empty())
+    throw ParameterError("stimulus.test.values", "needs 'column'");
+
+  const Categories* groups = column.empty() ? nullptr : table.extra(column);
+  const Index count = groups != nullptr ? std::ssize(groups->names) : table.values.rows;
+  std::vector<bool> chosen(count);
+  if (groups != nullptr) {
+    chosen = choose_groups(*this, *groups, seed);
+  } else if (share) {
+    chosen = random_share(count, *share, seed);
+  }
+  for (Index i = 0; i < count; ++i)
+    chosen[i] = chosen[i] || (every > 0 && i % every == 0) || i >= count - last;
+  if (groups == nullptr) return chosen;
+  std::vector<bool> rows;
+  for (const std::int64_t group : groups->codes) rows.push_back(group >= 0 && chosen[group]);
+  return rows;
+}
+
+}  // namespace cortimap
