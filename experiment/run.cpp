@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "experiment/branch.hpp"
-#include "experiment/simulation.hpp"
+#include "experiment/slicer.hpp"
 #include "sim/core/stopwatch.hpp"
 #include "sim/core/version.hpp"
 #include "sim/storage/checkpoint.hpp"
@@ -13,7 +13,7 @@ namespace cortimap {
 namespace {
 
 constexpr Index largest_checked_state = 2'000'000;  // values
-constexpr double slice_seconds = 0.05;
+
 constexpr double seconds_before_going_live = 0.25;
 
 RunHeader header_of(const Experiment& experiment, const Simulation& simulation) {
@@ -116,7 +116,9 @@ class Recorder {
     const Step target = snapshot_steps_[recorded_];
     while (simulation_.step() < target) {
       if (!keep_safe()) return false;
-      advance_a_slice(target);
+      slicer_.advance(simulation_, target);
+      if (control_->on_progress)
+        control_->on_progress(simulation_.step(), experiment_->timeline().steps());
     }
     const Stopwatch stopwatch;
     // A state that is not kept is still checked for divergence, unless it is large.
@@ -125,19 +127,6 @@ class Recorder {
     record_seconds_ += stopwatch.seconds();
     record(std::move(snapshot));
     return true;
-  }
-
-  /// Slices are sized by the clock, and end where a checkpoint can be taken.
-  void advance_a_slice(Step target) {
-    const Step interval = simulation_.model().settle_interval();
-    const Step planned = divide_up(simulation_.step() + slice_, interval) * interval;
-    const Stopwatch stopwatch;
-    simulation_.advance_to(std::min(planned, target));
-    const double seconds = stopwatch.seconds();
-    if (planned <= target && seconds < slice_seconds / 2) slice_ *= 2;
-    if (seconds > 2 * slice_seconds) slice_ = std::max<Step>(1, slice_ / 2);
-    if (control_->on_progress)
-      control_->on_progress(simulation_.step(), experiment_->timeline().steps());
   }
 
   /// Writes a checkpoint if one is due. False if the run is to stop.
@@ -170,7 +159,7 @@ class Recorder {
   Index state_size_ = 0;
   std::size_t recorded_ = 0;
   std::vector<Measure> last_measures_;
-  Step slice_ = 1;
+  Slicer slicer_;
   double record_seconds_ = 0;
   bool is_writing_ = false;
 };

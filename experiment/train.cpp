@@ -85,6 +85,27 @@ std::vector<Index> shape_for(const Dataset& data) {
   return {height, std::max(height, std::lround(units / static_cast<double>(height)))};
 }
 
+/// A column of classes that are written as numbers, under a name that says so.
+std::optional<std::string> numeric_label(const Table& table) {
+  for (const char* name : {"label", "class", "target"}) {
+    const Index column = table.find_feature(name);
+    if (column < 0 || table.values.columns == 1) continue;
+    const auto is_whole = [](double value) {
+      return std::isnan(value) || value == std::round(value);
+    };
+    if (std::ranges::all_of(table.values.column(column), is_whole))
+      return table.feature_names[column];
+  }
+  return {};
+}
+
+/// So many names that they tell the rows apart, and could not be shown as labels.
+bool labels_are_ids(const Table& table) {
+  constexpr Index most_named_rows = 200;
+  return table.values.rows > most_named_rows &&
+         10 * std::ssize(table.label_names) > 9 * table.values.rows;
+}
+
 std::string listed(const std::vector<std::string>& names) {
   constexpr std::size_t most = 40;
   return names.size() <= most ? join(names, ", ")
@@ -95,6 +116,25 @@ DataSource source_of(const Value& config) {
   DataSource source;
   source.declare(Schema(config).section("stimulus"));
   return source;
+}
+
+/// Reads again, with the config changed, where the first column of text is not the label after all.
+Table read_with_labels_settled(Value& config, InputFiles& files) {
+  while (true) {
+    const DataSource source = source_of(config);
+    const Stopwatch reading;
+    Table table = source.read();
+    files.add_seconds(reading.seconds());
+    if (!source.choice.label.empty() || !source.label_path.empty()) return table;
+    const bool may_be_numeric = table.labels.empty() && source.choice.columns.empty();
+    if (source.id.empty() && labels_are_ids(table)) {
+      config.set({"stimulus", "id"}, {table.label_column});
+    } else if (const auto label = may_be_numeric ? numeric_label(table) : std::nullopt) {
+      config.set({"stimulus", "label"}, {*label});
+    } else {
+      return table;
+    }
+  }
 }
 
 }  // namespace
@@ -112,11 +152,9 @@ TrainingPlan::TrainingPlan(Value given)
   };
   const auto shown = [&](std::string_view key) { return to_toml(*config.find(parse_key(key))); };
 
+  choose("title", {"A map of " + source_of(config).path.filename().string()});
+  Table table = read_with_labels_settled(config, *files);
   const DataSource asked = source_of(config);
-  choose("title", {"A map of " + asked.path.filename().string()});
-  const Stopwatch reading;
-  Table table = asked.read();
-  files->add_seconds(reading.seconds());
   std::vector<std::string> ignored = asked.choice.ignore;
   std::string counters;
   for (Index column = table.values.columns - 1;
@@ -173,6 +211,7 @@ TrainingPlan::TrainingPlan(Value given)
                               shown("lattice.grid"), shown("start.kind"))},
       {"learning", fmt::format("{} for {} {}", shown("learning.rule"), shown("steps"),
                                rule == "batch" ? "passes" : "steps")}};
+  if (!asked.id.empty()) lines.insert(lines.begin() + 1, {"id", asked.id});
   if (!is_lvq) lines.back().back() += ", sigma " + shown("learning.sigma");
   account = aligned(lines);
 }

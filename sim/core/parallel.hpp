@@ -10,6 +10,18 @@ namespace cortimap {
 int thread_count();
 void set_thread_count(int threads);
 
+/// Sets it for as long as it lives.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(int threads) { set_thread_count(threads); }
+  ~ThreadLimit() { set_thread_count(before_); }
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+
+ private:
+  int before_ = thread_count();
+};
+
 /// Calls `task(0)` .. `task(count - 1)` on all threads, each taking the next as it falls free.
 /// If tasks throw, the exception of the lowest one is rethrown here. Loops within a task are
 /// serial.

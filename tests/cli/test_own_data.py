@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import resource
 import struct
 
 import h5py
@@ -309,3 +310,25 @@ def test_somoclus_map_gives_its_winners_and_u_matrix(cortimap, reference_data):
     assert np.array_equal(
         np.column_stack([column(rows, "row"), column(rows, "column")]), winners[:, 1:]
     )
+
+
+def test_names_are_ids_and_a_numbered_class_is_the_label(cortimap, tmp_path):
+    values = np.column_stack([blobs()[0], np.arange(300) % 3])
+    save(tmp_path / "d.csv", values, [*"abc", "Class"], ("name", [f"n{i}" for i in range(300)]))
+    assert train(cortimap, "d.csv")["training_accuracy"] > 0.95
+    assert weights(cortimap).shape[-1] == 3
+    row = placed(cortimap, "d.csv")[4]
+    assert (row["id"], row["label"]) == ("n4", "1")
+
+
+def test_more_pairs_of_row_and_unit_than_32_bits_count_fit_in_little_memory(cortimap, tmp_path):
+    np.save(tmp_path / "d.npy", np.random.default_rng(0).uniform(size=(70_000, 2)))
+    settings = ("steps=1", "learning.sigma=1", "start.kind=ordered")
+    measures = cortimap.json(
+        *("train", "d.npy", "--shape", "256x256", "-o", "map.h5", "--no-report", "--threads", 1),
+        *(f"--set={setting}" for setting in settings),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30)),
+    )["measures"]
+    assert measures["quantisation_error"] < 1 / 256
+    with h5py.File(tmp_path / "map.h5") as log:
+        assert log["final/hits"][:].sum() == 70_000

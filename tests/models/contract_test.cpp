@@ -115,29 +115,20 @@ Arrays history(const RunLog& log) {
 
 Arrays last_state(const RunLog& log) { return log.snapshot(log.steps().back()).state; }
 
-class Threads {
- public:
-  explicit Threads(int count) { set_thread_count(count); }
-  ~Threads() { set_thread_count(before_); }
-
- private:
-  int before_ = thread_count();
-};
-
 void check_contract(const Value& config, const ScratchFolder& folder) {
-  const Threads one(1);
+  const ThreadLimit one(1);
   const Snapshot unobserved = simulate(config);
   const Experiment experiment(with(config, {"record.snapshots=3", "record.spacing=even"}));
   const Step steps = experiment.timeline().steps().end;
 
-  const Threads two(2);
+  const ThreadLimit two(2);
   run(experiment, folder / "unbroken.h5", true);
   const RunLog unbroken(folder / "unbroken.h5");
   CHECK(same_bits(last_state(unbroken), unobserved.state));
   CHECK(same_bits(unbroken.snapshot(steps).maps, unobserved.maps));
   CHECK(same_bits(simulate(toml(unbroken.header().config)).state, unobserved.state));
 
-  const Threads three(3);
+  const ThreadLimit three(3);
   const RunControl stop_early{.should_stop = [&](Step step) { return step >= steps / 3; }};
   REQUIRE_FALSE(run(experiment, folder / "broken.h5", true, stop_early).is_complete);
   REQUIRE(resume(folder / "broken.h5").is_complete);
@@ -169,10 +160,10 @@ TEST_CASE("a map large enough to be shared among threads has the same bits on an
   Value config = toml("model = 'som'\nsteps = 40\nlattice.shape = [64, 64]");
   config.set({"stimulus", "low"}, {Value::List(160, {0.0})});
   config.set({"stimulus", "high"}, {Value::List(160, {1.0})});
-  const Threads one(1);
+  const ThreadLimit one(1);
   const Snapshot serial = simulate(config);
   for (const int count : {2, 3}) {
-    const Threads threads(count);
+    const ThreadLimit threads(count);
     const Snapshot threaded = simulate(config);
     CHECK(same_bits(threaded.state, serial.state));
     CHECK(same_bits(threaded.maps, serial.maps));
