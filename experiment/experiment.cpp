@@ -9,6 +9,15 @@
 namespace cortimap {
 namespace {
 
+std::string about_subject(const std::vector<Declaration>& declarations) {
+  const auto chosen = std::ranges::find(declarations, Key{"stimulus", "kind"}, &Declaration::key);
+  if (chosen == declarations.end()) return "";
+  const Value name = chosen->value.value_or(Value{std::string()});
+  const auto subject =
+      std::ranges::find(subject_kinds(), *name.as<std::string>(), &Kind<Subject>::name);
+  return subject == subject_kinds().end() || subject->about.empty() ? "" : subject->about + "\n\n";
+}
+
 /// Gives a ParameterError the place where its key was written.
 template <class Work>
 auto locating_errors(const Value& config, const Work& work) {
@@ -41,6 +50,7 @@ void Settings::declare(const Schema& schema) {
   schema.add("description", description, "What the report says about it.");
   schema.add("seed", seed, Range::at_least(0).at_most(0x1p53), "Fixes every random draw.");
   build = kind->declare(schema);
+  about = about_subject(schema.declarations()) + kind->about;
   record.declare(schema.section("record"));
   for (const std::string& name : schema.named_tables("phase")) {
     phases.emplace_back(Phase{name}).declare(schema.section("phase").section(name));

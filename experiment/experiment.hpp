@@ -15,6 +15,7 @@ struct Settings {
   const Kind<Model>* kind = nullptr;
   std::string title;
   std::string description;
+  std::string about;  ///< the science of the subject, where it has its own, and of the model
   Seed seed = 1;
   Builder<Model> build;
   RecordPlan record;

@@ -78,7 +78,7 @@ std::string describe(const std::string& name) {
   settings.declare(schema);
   std::string text = fmt::format("{}: {}\n\n", settings.kind->name, settings.kind->summary);
   if (!settings.description.empty()) text += paragraphs(settings.description) + '\n';
-  text += paragraphs(settings.kind->about) + "\nKeys\n";
+  text += paragraphs(settings.about) + "\nKeys\n";
   for (const Declaration& parameter : schema.declarations()) {
     if (parameter.key.front() != "title" && parameter.key.front() != "description")
       text += entry_for(parameter);

@@ -20,19 +20,18 @@ RunHeader header_of(const Experiment& experiment, const Simulation& simulation) 
   const Settings& settings = experiment.settings();
   const Timeline& timeline = experiment.timeline();
   const std::string_view own = trim(settings.description);
-  return {
-      .model = settings.kind->name,
-      .seed = settings.seed,
-      .steps = timeline.steps().end,
-      .program_version = program_version(),
-      .config = experiment.resolved_config(),
-      .title = settings.title,
-      .description = fmt::format("{}{}{}", own, own.empty() ? "" : "\n\n", settings.kind->about),
-      .figures = figures_to_json(simulation.model().figures()),
-      .parent = timeline.parent().log.string(),
-      .parent_step = timeline.parent().step,
-      .input_files = simulation.files_read(),
-      .phases = timeline.marks()};
+  return {.model = settings.kind->name,
+          .seed = settings.seed,
+          .steps = timeline.steps().end,
+          .program_version = program_version(),
+          .config = experiment.resolved_config(),
+          .title = settings.title,
+          .description = fmt::format("{}{}{}", own, own.empty() ? "" : "\n\n", settings.about),
+          .figures = figures_to_json(simulation.model().figures()),
+          .parent = timeline.parent().log.string(),
+          .parent_step = timeline.parent().step,
+          .input_files = simulation.files_read(),
+          .phases = timeline.marks()};
 }
 
 /// Takes a simulation to its end, recording it on the way.

@@ -74,8 +74,8 @@ std::vector<Column> numbered_columns(Index count) {
 }
 
 Selection select_columns(const Path& path, const std::vector<Column>& columns,
-                         const ColumnChoice& asked) {
-  const ColumnChoice choice = fitted(asked, columns);
+                         const ColumnChoice& choice) {
+  const ColumnChoice wanted = fitted(choice, columns);
   std::vector<std::string_view> roles(columns.size());
   const auto claim = [&](const std::string& name, std::string_view role) {
     const Index i = find_column(path, columns, name);
@@ -88,21 +88,21 @@ Selection select_columns(const Path& path, const std::vector<Column>& columns,
   };
 
   Selection selection;
-  for (const std::string& name : choice.columns) {
+  for (const std::string& name : wanted.columns) {
     const Column& column = columns[selection.features.emplace_back(claim(name, "as a feature"))];
     if (column.kind == ColumnKind::text) {
       throw Error("{}: column '{}' holds text ({}), so it can be the label but not a feature",
                   path.string(), column.name, column.first_word);
     }
   }
-  if (!choice.label.empty()) selection.label = claim(choice.label, "as the label");
-  if (!choice.sample_weight.empty())
-    selection.sample_weight = claim(choice.sample_weight, "as the sample weight");
-  for (const std::string& name : choice.ignore) {
+  if (!wanted.label.empty()) selection.label = claim(wanted.label, "as the label");
+  if (!wanted.sample_weight.empty())
+    selection.sample_weight = claim(wanted.sample_weight, "as the sample weight");
+  for (const std::string& name : wanted.ignore) {
     if (roles[find_column(path, columns, name)] != "to be ignored") claim(name, "to be ignored");
   }
   // A column may be read as categories whatever else it is, but is then no feature by default.
-  for (const std::string& name : choice.extras) {
+  for (const std::string& name : wanted.extras) {
     const Index i = selection.extras.emplace_back(find_column(path, columns, name));
     if (roles[i].empty()) roles[i] = "as categories";
   }
@@ -110,14 +110,14 @@ Selection select_columns(const Path& path, const std::vector<Column>& columns,
   for (Index i = 0; i < std::ssize(columns); ++i) {
     if (!roles[i].empty()) continue;
     const ColumnKind kind = columns[i].kind;
-    if (kind == ColumnKind::numbers && choice.columns.empty()) selection.features.push_back(i);
-    if (kind == ColumnKind::text && !selection.label && choice.wants_labels) selection.label = i;
+    if (kind == ColumnKind::numbers && wanted.columns.empty()) selection.features.push_back(i);
+    if (kind == ColumnKind::text && !selection.label && wanted.wants_labels) selection.label = i;
   }
-  if (choice.may_match_in_order && selection.features.size() != asked.columns.size()) {
+  if (wanted.may_match_in_order && selection.features.size() != choice.columns.size()) {
     throw Error(
         "{}: has {} columns of numbers where {} are needed, and there are no names to match them "
         "by",
-        path.string(), selection.features.size(), asked.columns.size());
+        path.string(), selection.features.size(), choice.columns.size());
   }
   if (selection.features.empty()) {
     throw Error("{}: has no column of numbers to use as a feature", path.string());
