@@ -18,6 +18,7 @@ cortimap_layer(experiment PUBLIC cortimap_models PRIVATE nlohmann_json::nlohmann
 
 file(GLOB kernels sim/kernels/*.cpp)
 set_property(SOURCE ${kernels} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_property(SOURCE ${kernels} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 set_property(SOURCE sim/core/version.cpp
   PROPERTY COMPILE_DEFINITIONS CORTIMAP_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE experiment/shipped.cpp

@@ -6,6 +6,12 @@ function(cortimap_layer name)
   add_library(cortimap_${name} STATIC ${sources})
   target_link_libraries(cortimap_${name} ${ARGN})
 
+  # They shorten a user's first build. ccache and clang-tidy, which come with the tests, cannot use them.
+  if(NOT CORTIMAP_TESTS)
+    target_precompile_headers(cortimap_${name} PRIVATE <algorithm> <cmath> <filesystem> <functional>
+      <map> <memory> <mutex> <numeric> <optional> <set> <span> <variant> <vector> <fmt/ranges.h>)
+  endif()
+
   set(view ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${view})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${view}/${name} SYMBOLIC)
