@@ -72,8 +72,9 @@ std::vector<bool> HoldOut::choose(const Table& table, Seed seed) const {
   for (Index i = 0; i < count; ++i)
     chosen[i] = chosen[i] || (every > 0 && i % every == 0) || i >= count - last;
   if (groups == nullptr) return chosen;
-  std::vector<bool> rows;
-  for (const std::int64_t group : groups->codes) rows.push_back(group >= 0 && chosen[group]);
+  std::vector<bool> rows(groups->codes.size());
+  std::transform(groups->codes.begin(), groups->codes.end(), rows.begin(),
+                 [&](std::int64_t group) { return group >= 0 && chosen[group]; });
   return rows;
 }
 
