@@ -91,19 +91,22 @@ std::string unit_table(const TrainedMap& map, const Labels& clusters) {
   return text + '\n';
 }
 
+std::string contents_for(const TrainedMap& map, const Path& output, std::optional<Index> clusters) {
+  const std::string extension = lower_case(output.extension().string());
+  if (extension == ".csv")
+    return unit_table(map, clusters ? map.clusters(clusters) : map.final_clusters);
+  if (clusters) throw Error("{}: only a .csv has room for clusters", output.string());
+  if (extension == ".cod") return som_pak_codebook(map, output);
+  if (extension == ".wts") return esom_weights(map, output);
+  if (extension == ".umx") return esom_u_matrix(map, output);
+  if (extension == ".npy") return numpy_array(map);
+  throw Error("{}: a map is exported as .cod, .wts, .umx, .csv or .npy", output.string());
+}
+
 }  // namespace
 
 void export_map(const TrainedMap& map, const Path& output, std::optional<Index> clusters) {
-  const std::string extension = lower_case(output.extension().string());
-  if (extension == ".csv")
-    return write_file(output,
-                      unit_table(map, clusters ? map.clusters(clusters) : map.final_clusters));
-  if (clusters) throw Error("{}: only a .csv has room for clusters", output.string());
-  if (extension == ".cod") return write_file(output, som_pak_codebook(map, output));
-  if (extension == ".wts") return write_file(output, esom_weights(map, output));
-  if (extension == ".umx") return write_file(output, esom_u_matrix(map, output));
-  if (extension == ".npy") return write_file(output, numpy_array(map));
-  throw Error("{}: a map is exported as .cod, .wts, .umx, .csv or .npy", output.string());
+  write_file(output, contents_for(map, output, clusters));
 }
 
 }  // namespace cortimap

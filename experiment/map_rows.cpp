@@ -111,8 +111,7 @@ void map_rows(const TrainedMap& map, const MapRequest& request,
     text += csv_cell(column.name) + (&column == &columns.back() ? '\n' : ',');
 
   // In pieces, so that neither the scaled rows nor the text are ever all in memory.
-  const Index piece =
-      std::max<Index>(std::max<Index>(1024, map.weights.rows), (1 << 21) / table.values.columns);
+  const Index piece = std::max<Index>({1024, map.weights.rows, (1 << 21) / table.values.columns});
   for (Index first = 0; first < table.values.rows; first += piece) {
     const auto begin = table.values.values.begin() + first * table.values.columns;
     const Index size = std::min(piece, table.values.rows - first);

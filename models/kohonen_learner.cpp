@@ -107,20 +107,25 @@ KohonenLearner::KohonenLearner(const Parameters& parameters, const Lattice& latt
     return;
   require_memory(sizeof(float) * static_cast<double>(parameters.batch_size * stimulus.features()),
                  "learning.batch_size");
-  batch_ = table != nullptr ? table->values
-                            : stimulus.sample(parameters.batch_size, Purpose::stimulus).values;
-  ReceptorLesion(lesion, stimulus.space()).apply(*batch_);
+  Table felt =
+      table != nullptr ? *table : stimulus.sample(parameters.batch_size, Purpose::stimulus);
+  ReceptorLesion(lesion, stimulus.space()).apply(felt.values);
+  batch_ = std::move(felt);
 }
 
 void KohonenLearner::advance(StepRange steps) {
   if (parameters_.kind != Rule::olvq1) std::ranges::fill(own_rates_, 0.0F);
-  if (parameters_.is_lvq()) return advance_lvq(steps);
-  std::ranges::fill(classes_, unlabelled);
-  if (parameters_.kind == Rule::batch) return advance_batch(steps);
-  presenter_.present(steps, [&](Block& block) {
-    pace_.set(block);
-    codebook_.learn(block);
-  });
+  if (!parameters_.is_lvq()) std::ranges::fill(classes_, unlabelled);
+  if (parameters_.is_lvq()) {
+    advance_lvq(steps);
+  } else if (parameters_.kind == Rule::batch) {
+    advance_batch(steps);
+  } else {
+    presenter_.present(steps, [&](Block& block) {
+      pace_.set(block);
+      codebook_.learn(block);
+    });
+  }
 }
 
 void KohonenLearner::advance_lvq(StepRange steps) {
@@ -137,12 +142,9 @@ void KohonenLearner::advance_lvq(StepRange steps) {
 }
 
 void KohonenLearner::advance_batch(StepRange passes) {
-  const Table* table = stimulus_->table();
-  const std::span<const float> weights =
-      table != nullptr ? std::span(table->sample_weights) : std::span<const float>{};
-  for (Step pass = passes.begin; pass < passes.end; ++pass) {
-    learn_batch(codebook_, batch_ ? *batch_ : stimulus_->table()->values, weights,
-                pace_.widths_at(pass));
+  const Table* table = batch_ ? &*batch_ : stimulus_->table();
+  for (Step pass = passes.begin; pass < passes.end && table != nullptr; ++pass) {
+    learn_batch(codebook_, table->values, table->sample_weights, pace_.widths_at(pass));
   }
 }
 

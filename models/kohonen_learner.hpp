@@ -57,7 +57,7 @@ class KohonenLearner {
   Labels classes_;
   std::vector<float> own_rates_;
   Codebook codebook_;
-  std::optional<Matrix> batch_;  ///< where the passes are not over the table as it is
+  std::optional<Table> batch_;  ///< where the passes are not over the table as it is
 };
 
 }  // namespace cortimap

@@ -18,7 +18,8 @@ void Subject::set_stimulus(std::unique_ptr<Stimulus> stimulus, Table probes) {
 }
 
 const Table& Subject::probes(bool is_last) const {
-  return is_last && probes_are_a_sample_ ? *stimulus_->table() : probes_;
+  const Table* whole = stimulus_->table();
+  return is_last && probes_are_a_sample_ && whole != nullptr ? *whole : probes_;
 }
 
 Arrays Subject::sample_inputs() const {
