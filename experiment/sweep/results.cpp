@@ -85,7 +85,7 @@ std::string SweepResults::to_csv() const {
 std::vector<std::vector<std::string>> SweepResults::table() const {
   std::vector<std::vector<std::string>> rows{
       {"measure", "condition", "mean", "95% interval", "seeds"}};
-  for (std::string name : names_of(measures())) {
+  for (const std::string& name : names_of(measures())) {
     for (Index condition = 0; condition < grid.conditions(); ++condition) {
       const std::vector<double> by_seed = values(condition, name);
       const double centre = mean(by_seed);
