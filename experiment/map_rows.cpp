@@ -111,7 +111,8 @@ void map_rows(const TrainedMap& map, const MapRequest& request,
     text += csv_cell(column.name) + (&column == &columns.back() ? '\n' : ',');
 
   // In pieces, so that neither the scaled rows nor the text are ever all in memory.
-  const Index piece = std::max<Index>({1024, map.weights.rows, (1 << 21) / table.values.columns});
+  // Each piece also costs a copy of the weights, so it has no fewer rows than the map has units.
+  const Index piece = std::max(map.weights.rows, divide_up(1 << 21, table.values.columns));
   for (Index first = 0; first < table.values.rows; first += piece) {
     const auto begin = table.values.values.begin() + first * table.values.columns;
     const Index size = std::min(piece, table.values.rows - first);

@@ -25,9 +25,9 @@ bool is_row_counter(const Table& table, Index column) {
   for (Index i = 1; i < table.values.rows; ++i) {
     const float value = table.values(i, column);
     const float rise = value - table.values(i - 1, column);
-    if (value != std::round(value) || (rise != 1 && !(is_named_so && rise > 0) &&
-                                       !(value >= exact_up_to && rise >= 0 && rise <= 2)))
-      return false;
+    const bool is_next =
+        rise == 1 || (is_named_so && rise > 0) || (value >= exact_up_to && rise >= 0 && rise <= 2);
+    if (value != std::round(value) || !is_next) return false;
   }
   return true;
 }

@@ -73,8 +73,8 @@ std::vector<bool> HoldOut::choose(const Table& table, Seed seed) const {
     chosen[i] = chosen[i] || (every > 0 && i % every == 0) || i >= count - last;
   if (groups == nullptr) return chosen;
   std::vector<bool> rows(groups->codes.size());
-  std::transform(groups->codes.begin(), groups->codes.end(), rows.begin(),
-                 [&](std::int64_t group) { return group >= 0 && chosen[group]; });
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows[i] = groups->codes[i] >= 0 && chosen[groups->codes[i]];
   return rows;
 }
 
