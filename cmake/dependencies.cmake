@@ -15,4 +15,12 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(pangocairo REQUIRED IMPORTED_TARGET pangocairo)
-pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+
+# Debian's pkg-config file links the compiled library, which builds faster. conda-forge has none.
+pkg_check_modules(toml IMPORTED_TARGET tomlplusplus)
+if(toml_FOUND)
+  set(toml_target PkgConfig::toml)
+else()
+  find_package(tomlplusplus CONFIG REQUIRED)
+  set(toml_target tomlplusplus::tomlplusplus)
+endif()

@@ -1,6 +1,7 @@
 #include "sim/kernels/hebbian_sheet.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "sim/kernels/denormals.hpp"
