@@ -1,6 +1,6 @@
 #include "experiment/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/figures/canvas.hpp"
 #include "sim/core/error.hpp"

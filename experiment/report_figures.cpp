@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/figures/render.hpp"
 #include "analysis/figures/views.hpp"

@@ -1,6 +1,6 @@
 #include "sim/config/range.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace cortimap {
 
