@@ -44,11 +44,15 @@ int train_map(const Arguments& arguments) {
   const Path log = arguments.text("output").value_or(
       fresh_output(Path(arguments.operands.front()).stem(), ".h5"));
   require_free(log, arguments.has("force"));
+  const Stopwatch planning;
   const TrainingPlan plan(config_from(arguments));
+  const double preparation = planning.seconds() - plan.files->seconds();
   Progress(arguments.has("quiet")).note(plan.account);
   const Experiment experiment(plan.config, plan.files);
   return train(arguments, [&](const RunControl& control) {
-    return run(experiment, log, arguments.has("force"), control);
+    RunSummary summary = run(experiment, log, arguments.has("force"), control);
+    if (summary.seconds) summary.seconds->train += preparation;
+    return summary;
   });
 }
 

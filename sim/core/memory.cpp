@@ -1,7 +1,9 @@
 #include "sim/core/memory.hpp"
 
 #include <algorithm>
+#include <memory>
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -18,6 +20,14 @@ void require_memory(double bytes, std::string_view what) {
   if (bytes <= available) return;
   throw Error("{} needs about {:.3g} GB of memory, and there are {:.3g} GB", what, bytes / 1e9,
               available / 1e9);
+}
+
+void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 1U << 21U;
+  if (std::align(page, page, start, bytes) != nullptr)
+    madvise(start, bytes / page * page, MADV_HUGEPAGE);
+#endif
 }
 
 }  // namespace cortimap

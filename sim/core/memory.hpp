@@ -8,4 +8,7 @@ namespace cortimap {
 /// memory or the process's limit. The amount is a real so that a product of sizes cannot overflow.
 void require_memory(double bytes, std::string_view what);
 
+/// For a large buffer that is about to be filled: its page faults can cost as much as parsing does.
+void prefer_large_pages(void* start, std::size_t bytes);
+
 }  // namespace cortimap

@@ -30,19 +30,24 @@ inline bool parse_short_decimal(std::string_view cell, DecimalMark mark, double&
   static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
   if (cell.empty() || cell.size() > powers.size()) return false;
-  const char* end = cell.data() + cell.size();
   const int minus = cell.front() == '-' ? 1 : 0;
-  std::uint64_t whole = 0;
-  const auto [stop, failure] = std::from_chars(cell.data() + minus, end, whole);
-  if (failure != std::errc()) return false;
-  number = static_cast<double>(whole);
-  if (stop != end) {
-    if (mark == DecimalMark::unsettled || *stop != static_cast<char>(mark)) return false;
-    std::uint64_t fraction = 0;
-    if (std::from_chars(stop + 1, end, fraction).ptr != end) return false;
-    const double power = powers[end - stop - 1];
-    number = (number * power + static_cast<double>(fraction)) / power;
+  const char* at = cell.data() + minus;
+  const char* end = cell.data() + cell.size();
+  std::int64_t digits = 0;
+  const auto take_digits = [&] {
+    const char* first = at;
+    for (; at != end && static_cast<unsigned>(*at - '0') < 10; ++at)
+      digits = 10 * digits + (*at - '0');
+    return at - first;
+  };
+  if (take_digits() == 0) return false;
+  std::ptrdiff_t decimals = 0;
+  if (at != end) {
+    if (mark == DecimalMark::unsettled || *at++ != static_cast<char>(mark)) return false;
+    decimals = take_digits();
+    if (at != end) return false;
   }
+  number = static_cast<double>(digits) / powers[decimals];
   number *= 1 - 2 * minus;
   return true;
 }

@@ -140,6 +140,7 @@ Table start_table(const Path& path, const std::vector<Column>& columns, const Se
                  path.string());
   table.values.columns = width;
   table.values.values.reserve(rows * width);
+  prefer_large_pages(table.values.values.data(), rows * width * sizeof(float));
   if (selection.label) {
     table.labels.reserve(rows);
     table.label_column = columns[*selection.label].name;
