@@ -54,7 +54,7 @@ MapAnalysis map_request(const Arguments& arguments, std::optional<Step> step) {
 
 int analyze(const Arguments& arguments) {
   const std::string& file = arguments.operands.front();
-  const std::optional<Step> step = arguments.number<Step>("step", Range::at_least(0));
+  const std::optional<Step> step = step_from(arguments);
   const bool has_map_option = std::ranges::any_of(map_options(), [&](const Option& option) {
     return arguments.has(split(option.name, ',').front());
   });

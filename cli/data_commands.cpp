@@ -1,7 +1,6 @@
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
 #include "cli/training.hpp"
-#include "experiment/config.hpp"
 #include "experiment/export_map.hpp"
 #include "experiment/map_rows.hpp"
 #include "experiment/train.hpp"
@@ -34,15 +33,12 @@ Value config_from(const Arguments& arguments) {
                    sizes.number<std::vector<Index>>("shape", Range::at_least(1))
                        .value_or(std::vector<Index>{})));
   }
-  apply_assignments(config, arguments.all("set"));
-  if (const auto seed = arguments.number<Seed>("seed", Range::at_least(0)))
-    config.set({"seed"}, {*seed});
+  apply_overrides(config, arguments);
   return config;
 }
 
 int train_map(const Arguments& arguments) {
-  const Path log = arguments.text("output").value_or(
-      fresh_output(Path(arguments.operands.front()).stem(), ".h5"));
+  const Path log = output_from(arguments, ".h5");
   require_free(log, arguments.has("force"));
   const Stopwatch planning;
   const TrainingPlan plan(config_from(arguments));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "sim/core/types.hpp"
 
 /// Options that several commands take.
 namespace cortimap::cli::option {
@@ -18,3 +19,16 @@ inline const Option quiet{"quiet", "", "show no progress"};
 inline const Option force{"force", "", "replace the output if it exists"};
 
 }  // namespace cortimap::cli::option
+
+namespace cortimap::cli {
+
+std::optional<Seed> seed_from(const Arguments& arguments);
+std::optional<Step> step_from(const Arguments& arguments);
+
+/// What --output names, or else a fresh name after the first operand.
+Path output_from(const Arguments& arguments, std::string_view suffix);
+
+/// Applies --set, then --seed.
+void apply_overrides(Value& config, const Arguments& arguments);
+
+}  // namespace cortimap::cli

@@ -24,24 +24,21 @@ Value config_from(const Arguments& arguments) {
   } else if (arguments.has("step")) {
     throw Error("--step goes with --from");
   }
-  apply_assignments(config, arguments.all("set"));
-  if (const auto seed = arguments.number<Seed>("seed", Range::at_least(0)))
-    config.set({"seed"}, {*seed});
+  apply_overrides(config, arguments);
   return config;
 }
 
 std::optional<BranchPoint> branch_point_from(const Arguments& arguments) {
   const auto parent = arguments.text("from");
   if (!parent) return {};
-  return BranchPoint(*parent, arguments.number<Step>("step", Range::at_least(0)));
+  return BranchPoint(*parent, step_from(arguments));
 }
 
 int run_config(const Arguments& arguments) {
   const Value config = config_from(arguments);
   const std::optional<BranchPoint> parent = branch_point_from(arguments);
   const Experiment experiment(parent ? parent->branch(config) : config);
-  const Path log = arguments.text("output").value_or(
-      fresh_output(Path(arguments.operands.front()).stem(), ".h5"));
+  const Path log = output_from(arguments, ".h5");
   return train(arguments, [&](const RunControl& control) {
     return run(experiment, log, arguments.has("force"), control);
   });
@@ -58,8 +55,8 @@ int present_stimulus(const Arguments& arguments) {
       .log = arguments.operands[0],
       .stimulus = arguments.operands[1],
       .assignments = arguments.all("set"),
-      .step = arguments.number<Step>("step", Range::at_least(0)),
-      .seed = arguments.number<Seed>("seed", Range::at_least(0)).value_or(1),
+      .step = step_from(arguments),
+      .seed = seed_from(arguments).value_or(1),
       .output = arguments.text("output").value_or(fresh_output("response", ".h5")),
       .replace = arguments.has("force")};
   const RunSummary summary = present(request);
@@ -82,8 +79,7 @@ int sweep_config(const Arguments& arguments) {
       .variations = arguments.all("vary"),
       .seeds = arguments.number<Index>("seeds", Range::at_least(1).at_most(1e6)).value_or(1),
       .parent = branch_point_from(arguments),
-      .folder = arguments.text("output").value_or(
-          fresh_output(Path(arguments.operands.front()).stem(), "")),
+      .folder = output_from(arguments, ""),
       .replace = arguments.has("force")};
   Progress progress(arguments.has("quiet"));
   const SweepResults results = sweep(request, batch_control(progress));
@@ -111,7 +107,7 @@ int sweep_config(const Arguments& arguments) {
 int reproduce_claims(const Arguments& arguments) {
   const ReproduceRequest request{.configs = arguments.operands,
                                  .assignments = arguments.all("set"),
-                                 .first_seed = arguments.number<Seed>("seed", Range::at_least(0)),
+                                 .first_seed = seed_from(arguments),
                                  .quick = arguments.has("quick"),
                                  .with_pictures = !arguments.has("no-report")};
   Path page;
