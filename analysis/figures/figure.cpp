@@ -22,7 +22,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Figure, name, kind, title, capti
                                                 colours, range, range_ends, names, links, y_down,
                                                 unit_values, points, point_codes, marks, guide,
                                                 moved_from, scales_each_unit, scales_from_end, x,
-                                                pinwheels, borders)
+                                                pinwheels, borders, path, words, word_units)
 // NOLINTEND(modernize-avoid-c-arrays, readability-identifier-naming)
 
 std::string figures_to_json(const std::vector<Figure>& figures) {

@@ -55,6 +55,11 @@ struct Figure {
   std::string pinwheels;  ///< (lattice...): +1 or -1 puts a dot toward the next row and column
   std::string borders;    ///< (lattice...): a line follows its changes of sign
 
+  // Over a sheet or regions on any grid. Units are counted row by row, and -1 is none.
+  std::string path;        ///< (moment): units that are visited in turn
+  std::string words;       ///< (word): text, the most important first
+  std::string word_units;  ///< (word): the unit at which each is written
+
   /// Scales span the values of the last step, for a map whose wild start would flatten its end.
   bool scales_from_end = false;
 

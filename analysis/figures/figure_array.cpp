@@ -153,6 +153,13 @@ ColourScale colour_scale(const Figure& figure, Interval extent, const FigureArra
   return scale;
 }
 
+std::vector<std::string> read_texts(const FigureView& view, const std::string& path) {
+  const Array array = read(view, path);
+  const auto* texts = std::get_if<std::vector<std::string>>(&array.values);
+  if (texts == nullptr) reject(view, fmt::format("needs text in '{}'", path));
+  return *texts;
+}
+
 std::vector<std::string> code_names(const FigureView& view, const Interval& codes) {
   if (view.figure.names.empty()) {
     constexpr double most_unnamed = 1e6;
@@ -161,10 +168,7 @@ std::vector<std::string> code_names(const FigureView& view, const Interval& code
       numbers.push_back(std::to_string(numbers.size()));
     return numbers;
   }
-  const Array array = read(view, view.figure.names);
-  const auto* names = std::get_if<std::vector<std::string>>(&array.values);
-  if (names == nullptr) reject(view, fmt::format("needs text in '{}'", view.figure.names));
-  return *names;
+  return read_texts(view, view.figure.names);
 }
 
 Index code_of(const FigureView& view, const FigureArray& codes, Index item, Index name_count) {

@@ -66,6 +66,7 @@ std::vector<Index> strided(Index count, Index stride = 1);
 /// The figure's colours over its range, or else over `extent`.
 ColourScale colour_scale(const Figure& figure, Interval extent, const FigureArray& array);
 
+std::vector<std::string> read_texts(const FigureView& view, const std::string& path);
 /// The names of the figure's codes: those it gives, or else numbers up to the highest.
 std::vector<std::string> code_names(const FigureView& view, const Interval& codes);
 /// The code of an item, checked against the number of names; -1 for none.

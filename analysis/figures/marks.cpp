@@ -50,6 +50,8 @@ Raster hex_cells_image(const Raster& cells, const Panel& panel, Index width, Ind
   return image;
 }
 
+constexpr double label_padding = 0.18;  // of the text's size
+
 struct MarkPainter {
   Canvas& canvas;
   const Panel& panel;
@@ -132,18 +134,18 @@ struct MarkPainter {
     }
   }
 
-  void operator()(const Labels& labels) const {
+  /// Where each label of this size finds room, if it does.
+  std::vector<std::pair<Text, Box>> spots_for(const Labels& labels, double size_pt) const {
     // Where to try a label, in halves of its size from its place.
     static const std::vector<Point> upon{{0, 0}, {0, -0.7}, {0, 0.7}, {-0.6, 0}, {0.6, 0}};
     static const std::vector<Point> beside{{0, -1.6},  {0, 1.6}, {1, -1.6},
                                            {-1, -1.6}, {1, 1.6}, {-1, 1.6}};
-    std::vector<Box> taken;
+    std::vector<std::pair<Text, Box>> spots;
     for (const auto& [where, words] : labels.items) {
       const Point anchor = place(where);
-      const Text text{words, 0.85 * em};
-      const double padding = 0.15 * em;
+      const Text text{words, size_pt};
       const auto [text_width, height] = text.size();
-      const double width = text_width + 2 * padding;
+      const double width = text_width + 2 * label_padding * size_pt;
       if (std::isnan(anchor.x + anchor.y) || width > box.width || height > box.height) continue;
       for (const Point shift : labels.is_beside ? beside : upon) {
         const Box spot{std::clamp(anchor.x + (shift.x - 1) * width / 2, box.left,
@@ -151,13 +153,25 @@ struct MarkPainter {
                        std::clamp(anchor.y + (shift.y - 1) * height / 2, box.top,
                                   box.top + (box.height - height)),
                        width, height};
-        if (std::ranges::any_of(taken, [&](const Box& other) { return spot.overlaps(other); }))
+        if (std::ranges::any_of(spots,
+                                [&](const auto& other) { return spot.overlaps(other.second); }))
           continue;
-        canvas.fill(spot, paper, 0.75);
-        canvas.text(text, {spot.left + padding, spot.top});
-        taken.push_back(spot);
+        spots.emplace_back(text, spot);
         break;
       }
+    }
+    return spots;
+  }
+
+  void operator()(const Labels& labels) const {
+    std::vector<std::pair<Text, Box>> spots;
+    for (const double size : {0.85, 0.7, 0.58, 0.48}) {
+      spots = spots_for(labels, size * em);
+      if (!labels.may_shrink || spots.size() == labels.items.size()) break;
+    }
+    for (const auto& [text, spot] : spots) {
+      canvas.fill(spot, paper, 0.75);
+      canvas.text(text, {spot.left + label_padding * text.size_pt, spot.top});
     }
   }
 };

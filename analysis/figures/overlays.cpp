@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 namespace cortimap::drawing {
 namespace {
@@ -68,6 +69,49 @@ void add_pinwheels(const FigureArray& signs, Index layer, Panel& panel, Scene& s
   panel.marks.emplace_back(std::move(dots));
 }
 
+/// The middle of each listed unit's cell; undefined for one that is not in this layer.
+std::vector<Point> places_of(const FigureView& view, const std::string& path,
+                             const FigureArray& sheet, Index layer, const Panel& panel) {
+  const FigureArray units(view, path, 1, 0, 0);
+  const auto& cells = std::get<Cells>(panel.marks.front());
+  std::vector<Point> places(units.items, {undefined, undefined});
+  for (Index i = 0; i < units.items; ++i) {
+    const Index cell = code_of(view, units, i, sheet.items) - sheet.unit(layer, 0, 0);
+    if (cell >= 0 && cell < sheet.rows() * sheet.columns())
+      places[i] = cells.centre(cell / sheet.columns(), cell % sheet.columns());
+  }
+  return places;
+}
+
+void add_path(std::vector<Point> places, Panel& panel) {
+  std::erase_if(places, [](Point place) { return std::isnan(place.x); });
+  if (places.empty()) return;
+  Arrows arrows{.pen = {ink, 0.12}};
+  for (std::size_t i = 1; i < places.size(); ++i)
+    arrows.from_to.emplace_back(places[i - 1], places[i]);
+  panel.marks.emplace_back(Lines{.paths = {places}, .pen = {paper, 0.3}});
+  panel.marks.emplace_back(Dots{{places.front()}, {ink}, 0.4});
+  panel.marks.emplace_back(std::move(arrows));
+}
+
+/// Words that share a unit stand one above the other.
+Labels word_labels(const std::vector<std::string>& words, const std::vector<Point>& places) {
+  constexpr Index most_lines = 4;
+  std::map<std::pair<double, double>, std::pair<std::size_t, Index>> label_and_count;
+  Labels labels{.may_shrink = true};
+  for (std::size_t i = 0; i < std::min(words.size(), places.size()); ++i) {
+    if (std::isnan(places[i].x)) continue;
+    auto& [label, count] = label_and_count[{places[i].x, places[i].y}];
+    if (++count == 1) {
+      label = labels.items.size();
+      labels.items.emplace_back(places[i], words[i]);
+    } else if (count <= most_lines + 1) {
+      labels.items[label].second += count <= most_lines ? '\n' + words[i] : " …";
+    }
+  }
+  return labels;
+}
+
 }  // namespace
 
 void add_overlays(const FigureView& view, const FigureArray& sheet, Index layer, Panel& panel,
@@ -79,6 +123,11 @@ void add_overlays(const FigureView& view, const FigureArray& sheet, Index layer,
   }
   if (!figure.pinwheels.empty())
     add_pinwheels(read_overlay(view, figure.pinwheels, sheet), layer, panel, scene);
+  if (!figure.path.empty()) add_path(places_of(view, figure.path, sheet, layer, panel), panel);
+  if (!figure.words.empty()) {
+    panel.marks.emplace_back(word_labels(read_texts(view, figure.words),
+                                         places_of(view, figure.word_units, sheet, layer, panel)));
+  }
 }
 
 }  // namespace cortimap::drawing

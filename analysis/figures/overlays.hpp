@@ -4,7 +4,8 @@
 
 namespace cortimap::drawing {
 
-/// Draws the figure's `borders` and `pinwheels` over a panel that shows one layer of `sheet`.
+/// Draws the figure's borders, pinwheels, path and words over a panel that shows one layer of
+/// `sheet`.
 void add_overlays(const FigureView& view, const FigureArray& sheet, Index layer, Panel& panel,
                   Scene& scene);
 

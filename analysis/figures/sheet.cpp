@@ -185,7 +185,8 @@ Scene regions_scene(const FigureView& view, const Extents& extents, double /*wid
     // Around smaller cells, lines would hide the colours.
     if (std::max(array.rows(), array.columns()) <= 100)
       panel.marks.emplace_back(region_borders(cells, in_layer));
-    panel.marks.emplace_back(region_labels(cells, in_layer, names));
+    add_overlays(view, array, layer, panel, scene);
+    if (view.figure.words.empty()) panel.marks.emplace_back(region_labels(cells, in_layer, names));
     scene.panels.push_back(std::move(panel));
   }
   return scene;

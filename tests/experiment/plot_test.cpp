@@ -54,8 +54,11 @@ Snapshot snapshot_at(Step step) {
 struct Run {
   explicit Run(RunHeader header = {.model = "som", .steps = 20}) {
     header.figures = figures_to_json({tint_sheet, net, regions, gallery, profile});
-    LogWriter writer(path, header,
-                     {{"parts", {{"code", 2}}, std::vector<std::string>{"hand", "a,b"}}});
+    LogWriter writer(
+        path, header,
+        {{"parts", {{"code", 2}}, std::vector<std::string>{"hand", "a,b"}},
+         {"words", {{"word", 4}}, std::vector<std::string>{"owl", "cow", "hawk", "ant"}},
+         {"units", {{"word", 4}}, std::vector<std::int64_t>{5, 0, 5, -1}}});
     for (const Step step : {0, 10, 20}) writer.append(snapshot_at(step));
     writer.close();
   }
@@ -115,6 +118,20 @@ Index occurrences(const std::string& text, const std::string& part) {
   Index count = 0;
   for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
   return count;
+}
+
+TEST_CASE("words and a path are drawn at their units") {
+  Figure figure = regions;
+  figure.words = "inputs/words";
+  figure.word_units = figure.path = "inputs/units";
+  const std::vector<Mark> marks = Run().scene(figure).panels.at(0).marks;
+  const auto& words = std::get<Labels>(marks.back()).items;
+  REQUIRE(words.size() == 2);
+  CHECK(words[0].second == "owl\nhawk");
+  CHECK(std::pair(words[0].first.x, words[0].first.y) == std::pair(2.0, 1.0));
+  const auto& moves = std::get<Arrows>(marks.at(marks.size() - 2)).from_to;
+  REQUIRE(moves.size() == 2);
+  CHECK(std::pair(moves[0].first.x, moves[0].second.x) == std::pair(2.0, 0.0));
 }
 
 TEST_CASE("a sheet colours each cell by the whole run's range", "[figures]") {
