@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <system_error>
 #include <vector>
@@ -15,6 +16,7 @@
 #include <zlib.h>
 
 #include "sim/core/error.hpp"
+#include "sim/core/parallel.hpp"
 
 namespace cortimap {
 namespace {
@@ -33,11 +35,16 @@ File open_to_read(const Path& path) {
   return file;
 }
 
-void for_each_piece(const Path& path, const std::function<void(std::string_view)>& use) {
+void for_each_piece(const Path& path, const std::function<void(std::string_view)>& use,
+                    Index begin = 0, Index end = std::numeric_limits<Index>::max()) {
   const File file = open_to_read(path);
+  if (begin > 0) std::fseek(file.get(), begin, SEEK_SET);
   std::vector<char> piece(1U << 16U);
-  while (std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    use({piece.data(), std::fread(piece.data(), 1, piece.size(), file.get())});
+  while (begin < end && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    const auto count =
+        std::fread(piece.data(), 1, std::min(std::ssize(piece), end - begin), file.get());
+    use({piece.data(), count});
+    begin += static_cast<Index>(count);
   }
   if (std::ferror(file.get())) throw Error("{}: cannot be read: {}", path.string(), system_cause());
 }
@@ -61,9 +68,19 @@ std::uint32_t checksum(std::string_view bytes, std::uint32_t of_earlier_bytes) {
 }
 
 std::string file_checksum(const Path& path) {
+  constexpr Index part_bytes = 1 << 23;
+  const Path file = DatasetPath(path).file;
+  require_readable(file);
+  const auto size = static_cast<Index>(is_regular_file(file) ? file_size(file) : 0);
+  std::vector<std::uint32_t> sums(divide_up(size, part_bytes));
+  parallel_for(std::ssize(sums), [&](Index i) {
+    for_each_piece(
+        file, [&](std::string_view piece) { sums[i] = checksum(piece, sums[i]); }, i * part_bytes,
+        (i + 1) * part_bytes);
+  });
   std::uint32_t sum = 0;
-  for_each_piece(DatasetPath(path).file,
-                 [&](std::string_view piece) { sum = checksum(piece, sum); });
+  for (Index i = 0; i < std::ssize(sums); ++i)
+    sum = crc32_combine(sum, sums[i], std::min(part_bytes, size - i * part_bytes));
   return fmt::format("crc32:{:08x}", sum);
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <mutex>
 
 #include "sim/core/types.hpp"
 
@@ -26,5 +28,21 @@ class ThreadLimit {
 /// If tasks throw, the exception of the lowest one is rethrown here. Loops within a task are
 /// serial.
 void parallel_for(Index count, const std::function<void(Index)>& task);
+
+/// Makes results on all threads and uses them one at a time, in order. Each is used as soon as
+/// those before it have been, so that few are ever held.
+template <class Result>
+void in_order_for(Index count, const std::function<Result(Index)>& make,
+                  const std::function<void(const Result&)>& use) {
+  std::mutex mutex;
+  std::map<Index, Result> waiting;
+  Index next = 0;
+  parallel_for(count, [&](Index i) {
+    Result result = make(i);
+    const std::lock_guard lock(mutex);
+    waiting.emplace(i, std::move(result));
+    for (; waiting.contains(next); ++next) use(waiting.extract(next).mapped());
+  });
+}
 
 }  // namespace cortimap

@@ -1,11 +1,15 @@
 #include "sim/stimuli/table.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include <zlib.h>
 
 #include "sim/core/error.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/core/random.hpp"
+#include "sim/stimuli/formats/plain_float.hpp"
 #include "sim/storage/log_writer.hpp"
 #include "tests/support/files.hpp"
 
@@ -64,6 +68,53 @@ std::string npy(const std::string& type, const std::string& shape, const std::st
                                          type, is_fortran ? "True" : "False", shape);
   return "\x93NUMPY"s + version + '\0' + static_cast<char>(header.size()) +
          std::string(version == 1 ? 1 : 3, '\0') + header + data;
+}
+
+TEST_CASE("a table that is read in parts is the one that is read in order") {
+  const testing::ScratchFolder folder;
+  // With line feeds in quoted cells, a cut falls in one sooner or later.
+  const std::string note = GENERATE("plain", "\"a,b\"", "\"a\n1,2,k1,b\n3,4,k2,c\n5,6,k3,d\"");
+  std::string text = "x,y,kind,note\r\n";
+  constexpr Index rows = 300'000;
+  for (Index i = 0; i < rows; ++i)
+    text += fmt::format("{}.5,{},k{},{}\r\n", i, i % 7 == 0 ? "" : "-2e3", i / 999, note);
+  const Path path = folder.write("long.csv", text);
+  const auto read = [&](int threads) {
+    const ThreadLimit limit(threads);
+    return read_table(path, {.extras = {"note"}});
+  };
+  const Table table = read(3);
+  CHECK(table.values.rows == rows);
+  CHECK(table.values.column(0) == read(1).values.column(0));
+  CHECK(table.label_names.at(table.labels.back()) == "k300");
+  CHECK(table.extras.at(0).names.size() == 1);
+  CHECK(file_checksum(path) == fmt::format("crc32:{:08x}", checksum(text)));
+  if (note != "plain") return;
+  folder.write("long.csv", text + "1,oops,k1,plain\n");
+  CHECK_THROWS_WITH(read(3), CONTAINS("long.csv:300002"));
+}
+
+TEST_CASE("the fast path for decimals reads what from_chars reads, and nothing else") {
+  constexpr std::string_view letters = "0123456789012345678901234567890123456789....-,e/: \xff";
+  Index fast = 0;
+  Index wrong = 0;
+  for (Index trial = 0; trial < 200'000; ++trial) {
+    RandomStream random(1, Purpose::stimulus, trial);
+    std::string cell(random.below(24), ' ');
+    for (char& letter : cell) letter = letters[random.below(std::ssize(letters))];
+    if (random.chance(0.3)) cell += fmt::format("e{:+03}", random.below(40) - 20);
+    float number = 0;
+    if (!formats::parse_plain_float(cell, formats::DecimalMark::point, number)) continue;
+    double expected = undefined;
+    const char* end = cell.data() + cell.size();
+    wrong += std::from_chars(cell.data(), end, expected).ptr != end ||
+                     number != static_cast<float>(expected)
+                 ? 1
+                 : 0;
+    ++fast;
+  }
+  CHECK(fast > 30'000);
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("a table as people save it equals the clean one", "[table]") {

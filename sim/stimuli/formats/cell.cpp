@@ -98,7 +98,6 @@ bool is_decorated_number(std::string_view cell) {
 }  // namespace
 
 std::optional<double> parse_number(std::string_view cell, DecimalMark mark) {
-  if (double number = 0; parse_short_decimal(cell, mark, number)) return number;
   if (const auto number = parse_marked(cell, mark)) return number;
   return parse_respelt(cell, mark);
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -23,34 +21,6 @@ enum class DecimalMark : char { point = '.', comma = ',', unsettled = 0 };
 std::optional<double> parse_number(std::string_view cell, DecimalMark mark);
 /// The same, with whichever mark the cell has.
 std::optional<double> parse_number(std::string_view cell);
-
-/// The fast path of `parse_number`, for up to 15 digits with perhaps a minus and a decimal mark.
-/// Those digits and the power of ten are exact, so their quotient is correctly rounded.
-inline bool parse_short_decimal(std::string_view cell, DecimalMark mark, double& number) {
-  static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
-                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-  if (cell.empty() || cell.size() > powers.size()) return false;
-  const int minus = cell.front() == '-' ? 1 : 0;
-  const char* at = cell.data() + minus;
-  const char* end = cell.data() + cell.size();
-  std::int64_t digits = 0;
-  const auto take_digits = [&] {
-    const char* first = at;
-    for (; at != end && static_cast<unsigned>(*at - '0') < 10; ++at)
-      digits = 10 * digits + (*at - '0');
-    return at - first;
-  };
-  if (take_digits() == 0) return false;
-  std::ptrdiff_t decimals = 0;
-  if (at != end) {
-    if (mark == DecimalMark::unsettled || *at++ != static_cast<char>(mark)) return false;
-    decimals = take_digits();
-    if (at != end) return false;
-  }
-  number = static_cast<double>(digits) / powers[decimals];
-  number *= 1 - 2 * minus;
-  return true;
-}
 
 /// A decorated number, such as "$5", "12%", "1,234.5" or "3.5 cm", is not read. But it shows that
 /// its column is meant as numbers, which must not be passed over as text.

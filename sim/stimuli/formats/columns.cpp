@@ -161,4 +161,12 @@ bool CategoryCoder::add(std::string_view name, std::vector<std::int64_t>& codes,
   return is_new;
 }
 
+void CategoryCoder::append(const std::vector<std::int64_t>& its_codes,
+                           const std::vector<std::string>& its_names,
+                           std::vector<std::int64_t>& codes, std::vector<std::string>& names) {
+  std::vector<std::int64_t> recoded{-1};
+  for (const std::string& name : its_names) add(name, recoded, names);
+  for (const std::int64_t code : its_codes) codes.push_back(recoded[code + 1]);
+}
+
 }  // namespace cortimap::formats

@@ -44,6 +44,9 @@ class CategoryCoder {
   /// Codes the next sample; an empty name is -1. True where the name is new.
   bool add(std::string_view name, std::vector<std::int64_t>& codes,
            std::vector<std::string>& names);
+  /// The same for samples that another coder has numbered.
+  void append(const std::vector<std::int64_t>& its_codes, const std::vector<std::string>& its_names,
+              std::vector<std::int64_t>& codes, std::vector<std::string>& names);
 
  private:
   std::map<std::string, std::int64_t, std::less<>> codes_;

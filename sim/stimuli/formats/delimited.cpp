@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <numeric>
 #include <span>
 
 #include "sim/core/error.hpp"
+#include "sim/core/parallel.hpp"
 #include "sim/core/text.hpp"
 #include "sim/stimuli/formats/layout.hpp"
 #include "sim/stimuli/formats/row_reader.hpp"
@@ -77,8 +79,19 @@ struct Survey {
   Index most_rows = 0;
 };
 
+Index count_filled_lines(const std::vector<FilePart>& parts) {
+  std::atomic<Index> total = 0;
+  parallel_for(std::ssize(parts), [&](Index i) {
+    LineReader lines(parts[i]);
+    Index count = 0;
+    while (const auto line = lines.next()) count += line->empty() ? 0 : 1;
+    total += count;
+  });
+  return total;
+}
+
 /// Reads as far as it takes to type every column and find the decimal mark, and counts the rest.
-Survey survey_rows(const Path& path, const Layout& layout) {
+Survey survey_rows(const Path& path, const Layout& layout, const std::vector<FilePart>& parts) {
   std::vector<Tally> tallies(layout.columns.size());
   std::string marks_and_quote = ".,\"";
   std::erase(marks_and_quote, layout.separator);
@@ -96,8 +109,9 @@ Survey survey_rows(const Path& path, const Layout& layout) {
       is_settled = is_settled && tally.is_settled();
       has_mark = has_mark || tally.proves_mark();
     }
+    if (is_settled && has_mark) return {std::move(tallies), count_filled_lines(parts)};
     // A line with a quote may open a cell of several lines, which must not be entered midway.
-    if (is_settled) rows.skip_lines_without(has_mark ? "" : marks_and_quote);
+    if (is_settled) rows.skip_lines_without(marks_and_quote);
   }
   return {std::move(tallies), rows.filled_lines()};
 }
@@ -146,13 +160,61 @@ bool ends_with_sums(const Matrix& values) {
   return values.rows > 2 && lead > 0;
 }
 
+/// Some or all of the rows of a file.
+struct Rows {
+  Table table;
+  std::optional<Index> total_line;  ///< that of the last row, if it calls itself a total
+};
+
+/// All that is known of a file before its rows are read.
+struct Plan {
+  Layout layout;
+  Selection selection;
+  DecimalMark mark;
+
+  TableBuilder builder(const Path& path, Index most_rows) const {
+    return {path, layout.columns, selection, most_rows, mark};
+  }
+
+  Rows read(const FilePart& part, Index most_rows) const {
+    TableBuilder table = builder(part.path, most_rows);
+    RowReader rows(part, layout.separator, part.begin == 0 ? layout.first_data_line : 1);
+    std::optional<Index> total_line;
+    while (next_row(part.path, rows, std::ssize(layout.columns))) {
+      table.add_row(rows.cells(), rows.line());
+      total_line = says_total(rows.cells().front()) ? std::optional(rows.line()) : std::nullopt;
+    }
+    return {std::move(table).finish(), total_line};
+  }
+
+  /// On all threads. Nothing if a part has a fault, or if a cut falls in the header or in a quoted
+  /// cell: only reading in order can deal with those, or say on which line they are.
+  std::optional<Table> read_side_by_side(const std::vector<FilePart>& parts,
+                                         Index most_rows) const {
+    TableBuilder whole = builder(parts.front().path, most_rows);
+    try {
+      in_order_for<Rows>(
+          std::ssize(parts),
+          [&](Index i) { return read(parts[i], most_rows / std::ssize(parts) * 9 / 8); },
+          [&](const Rows& rows) {
+            if (rows.table.values.rows == 0 || rows.total_line) throw Error("a part is in doubt");
+            whole.append(rows.table);
+          });
+    } catch (const Error&) {
+      return {};
+    }
+    return std::move(whole).finish();
+  }
+};
+
 }  // namespace
 
 Table read_delimited(const Path& path, const ColumnChoice& choice) {
-  const Layout layout = find_layout(path);
-  std::vector<Column> columns = layout.columns;
+  Layout layout = find_layout(path);
+  std::vector<Column>& columns = layout.columns;
+  const std::vector<FilePart> parts = parts_of(path);
 
-  const auto [tallies, most_rows] = survey_rows(path, layout);
+  const auto [tallies, most_rows] = survey_rows(path, layout, parts);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (columns[i].kind != ColumnKind::row_names) columns[i].kind = tallies[i].verdict();
     if (columns[i].kind != ColumnKind::text) continue;
@@ -161,20 +223,17 @@ Table read_delimited(const Path& path, const ColumnChoice& choice) {
   }
 
   const Selection selection = select_columns(path, columns, choice);
-  TableBuilder builder(path, std::move(columns), selection, most_rows,
-                       decimal_mark(tallies, selection, layout.separator));
-  RowReader rows(path, layout.separator, layout.first_data_line);
-  std::optional<Index> total_line;
-  while (next_row(path, rows, std::ssize(tallies))) {
-    builder.add_row(rows.cells(), rows.line());
-    total_line = says_total(rows.cells().front()) ? std::optional(rows.line()) : std::nullopt;
+  const Plan plan{layout, selection, decimal_mark(tallies, selection, layout.separator)};
+  if (parts.size() > 1 && thread_count() > 1) {
+    if (std::optional<Table> table = plan.read_side_by_side(parts, most_rows))
+      return std::move(*table);
   }
-  Table table = std::move(builder).finish();
+  auto [table, total_line] = plan.read(path, most_rows);
   if (total_line && ends_with_sums(table.values)) {
     throw Error("{}:{}: the row is the total of those above, not a sample; delete it",
                 path.string(), *total_line);
   }
-  return table;
+  return std::move(table);
 }
 
 }  // namespace cortimap::formats

@@ -1,5 +1,6 @@
 #include "sim/stimuli/formats/input_file.hpp"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -8,7 +9,8 @@
 
 namespace cortimap::formats {
 
-InputFile::InputFile(Path path) : path_(std::move(path)), file_(nullptr, gzclose) {
+InputFile::InputFile(FilePart part)
+    : path_(std::move(part.path)), left_(part.end - part.begin), file_(nullptr, gzclose) {
   // Formats are told by content and tables are read twice, which a pipe does not allow.
   std::error_code ignored;
   if (is_other(path_, ignored)) {
@@ -16,11 +18,16 @@ InputFile::InputFile(Path path) : path_(std::move(path)), file_(nullptr, gzclose
   }
   require_readable(path_);
   file_.reset(gzopen(path_.c_str(), "rb"));
-  if (!file_) throw Error("{}: cannot be read", path_.string());
+  if (!file_ ||
+      (part.begin > 0 &&
+       (is_packed() || gzseek(file_.get(), static_cast<z_off_t>(part.begin), SEEK_SET) < 0)))
+    throw Error("{}: cannot be read", path_.string());
 }
 
 std::size_t InputFile::read(std::span<char> bytes) {
-  const std::size_t count = gzfread(bytes.data(), 1, bytes.size(), file_.get());
+  const std::size_t count =
+      gzfread(bytes.data(), 1, std::min<std::uintmax_t>(bytes.size(), left_), file_.get());
+  left_ -= count;
   int status = Z_OK;
   gzerror(file_.get(), &status);
   if (status == Z_OK) return count;
@@ -36,12 +43,27 @@ std::string InputFile::read(std::size_t count) {
 }
 
 std::uintmax_t InputFile::size() const {
-  if (gzdirect(file_.get())) return file_size(path_);
+  if (!is_packed()) return file_size(path_);
   InputFile again(path_);
   std::vector<char> piece(1U << 16U);
   std::uintmax_t total = 0;
   while (const std::size_t count = again.read(piece)) total += count;
   return total;
+}
+
+std::vector<FilePart> parts_of(const Path& path) {
+  constexpr std::uintmax_t part_bytes = 1U << 21U;
+  constexpr std::size_t searched_bytes = 1U << 15U;
+  std::vector<FilePart> parts{path};
+  const std::uintmax_t size = InputFile(path).is_packed() ? 0 : file_size(path);
+  FilePart rest = path;
+  for (rest.begin = part_bytes; rest.begin + 2 * searched_bytes < size; rest.begin += part_bytes) {
+    const std::size_t line_end = InputFile(rest).read(searched_bytes).find('\n');
+    if (line_end == std::string::npos) continue;
+    parts.back().end = rest.begin += line_end + 1;
+    parts.push_back(rest);
+  }
+  return parts;
 }
 
 std::string first_bytes(const Path& path) { return InputFile(path).read(512); }

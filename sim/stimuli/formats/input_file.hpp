@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <zlib.h>
 
@@ -11,12 +12,25 @@
 
 namespace cortimap::formats {
 
+/// A file or, if it is not gzipped, a range of its bytes.
+struct FilePart {
+  FilePart(Path file) : path(std::move(file)) {}
+
+  Path path;
+  std::uintmax_t begin = 0;
+  std::uintmax_t end = UINTMAX_MAX;
+};
+
+/// Parts of a megabyte or two that end at line feeds, for threads to read side by side.
+std::vector<FilePart> parts_of(const Path& path);
+
 /// The bytes of a file, unpacked if it is gzipped.
 class InputFile {
  public:
-  explicit InputFile(Path path);
+  explicit InputFile(FilePart part);
 
   const Path& path() const { return path_; }
+  bool is_packed() const { return gzdirect(file_.get()) == 0; }
 
   /// Gives the number of bytes read, which is less than asked only at the end.
   std::size_t read(std::span<char> bytes);
@@ -26,6 +40,7 @@ class InputFile {
 
  private:
   Path path_;
+  std::uintmax_t left_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
 };
 

@@ -1,6 +1,7 @@
 #include "sim/stimuli/formats/libsvm.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "sim/core/error.hpp"
 #include "sim/core/memory.hpp"

@@ -29,9 +29,10 @@ void require_text(const Path& path, std::string_view start) {
 
 }  // namespace
 
-LineReader::LineReader(const Path& path) : file_(path) {
+LineReader::LineReader(const FilePart& part) : file_(part) {
   read_more();
-  require_text(path, buffer_);
+  if (part.begin > 0) return;
+  require_text(part.path, buffer_);
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (buffer_.starts_with(byte_order_mark)) next_ = byte_order_mark.size();
 }

@@ -13,7 +13,7 @@ namespace cortimap::formats {
 class LineReader {
  public:
   /// Throws if the file is empty or is not text.
-  explicit LineReader(const Path& path);
+  explicit LineReader(const FilePart& part);
 
   const Path& path() const { return file_.path(); }
 

@@ -4,11 +4,18 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
+#include "sim/kernels/split_line.hpp"
 
 namespace cortimap::formats {
 namespace {
 
 constexpr std::size_t longest_quoted_cell = 1U << 24U;
+
+/// Several times faster than `find_first_of`.
+bool has_any(std::string_view text, std::string_view letters) {
+  return std::ranges::any_of(
+      letters, [&](char letter) { return text.find(letter) != std::string_view::npos; });
+}
 
 /// Moves text to `cell` up to the closing quote, and says whether there was one.
 bool unquote(std::string_view& rest, std::string& cell) {
@@ -25,8 +32,8 @@ bool unquote(std::string_view& rest, std::string& cell) {
 
 }  // namespace
 
-RowReader::RowReader(const Path& path, char separator, Index first_line)
-    : lines_(path), separator_(separator) {
+RowReader::RowReader(const FilePart& part, char separator, Index first_line)
+    : lines_(part), separator_(separator) {
   while (lines_.number() + 1 < first_line && lines_.next()) {
   }
 }
@@ -35,11 +42,10 @@ bool RowReader::next() {
   while (const std::optional<std::string_view> text = lines_.next()) {
     if (text->empty()) continue;
     ++filled_lines_;
-    const auto occurs = [&](char letter) { return text->find(letter) != std::string_view::npos; };
-    if (wanted_letters_ && std::ranges::none_of(*wanted_letters_, occurs)) continue;
+    if (wanted_letters_ && !has_any(*text, *wanted_letters_)) continue;
     line_ = lines_.number();
     first_letter_ = text->front();
-    split(*text);
+    if (separator_ == spaces || !split_bare_line(*text, separator_, cells_)) split(*text);
     if (keeps_empty_rows_ || !std::ranges::all_of(cells_, &std::string_view::empty)) return true;
   }
   return false;

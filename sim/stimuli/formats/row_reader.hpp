@@ -18,7 +18,7 @@ inline constexpr char spaces = ' ';
 class RowReader {
  public:
   /// Lines before `first_line` are not split.
-  RowReader(const Path& path, char separator, Index first_line = 1);
+  RowReader(const FilePart& part, char separator, Index first_line = 1);
 
   /// False at the end of the file.
   bool next();
@@ -46,6 +46,7 @@ class RowReader {
   LineReader lines_;
   char separator_;
   Cells cells_;
+
   std::deque<std::string> copies_;  ///< of the cells that the line reader does not hold as they are
   std::optional<std::string> wanted_letters_;
   bool keeps_empty_rows_ = false;

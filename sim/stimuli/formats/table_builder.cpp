@@ -1,6 +1,7 @@
 #include "sim/stimuli/formats/table_builder.hpp"
 
 #include "sim/core/error.hpp"
+#include "sim/stimuli/formats/plain_float.hpp"
 
 namespace cortimap::formats {
 namespace {
@@ -32,30 +33,41 @@ TableBuilder::TableBuilder(Path path, std::vector<Column> columns, Selection sel
       extras_(selection_.extras.size()) {}
 
 void TableBuilder::add_row(const Cells& cells, Index line) {
+  table_.values.resize(table_.values.rows + 1, table_.values.columns);
+  float* value = table_.values.row(table_.values.rows - 1).data();
   for (const Index column : selection_.features) {
-    const std::string_view cell = cells[column];
-    double number = 0;
-    if (!parse_short_decimal(cell, mark_, number)) number = parse_unusual(cell, column, line);
-    if (!fits_float(number)) refuse(cell, column, line, unfit_number);
-    table_.values.values.push_back(static_cast<float>(number));
+    if (!parse_plain_float(cells[column], mark_, *value))
+      *value = parse_unusual(cells[column], column, line);
+    ++value;
   }
-  ++table_.values.rows;
   if (selection_.label)
     add_category(cells, *selection_.label, line, labels_, table_.labels, table_.label_names);
   for (std::size_t i = 0; i < extras_.size(); ++i) {
     add_category(cells, selection_.extras[i], line, extras_[i], table_.extras[i].codes,
                  table_.extras[i].names);
   }
-  if (const auto column = selection_.sample_weight) {
-    const double weight = parse_unusual(cells[*column], *column, line);
-    if (!fits_float(weight)) refuse(cells[*column], *column, line, unfit_number);
-    table_.sample_weights.push_back(static_cast<float>(weight));
-  }
+  if (const auto column = selection_.sample_weight)
+    table_.sample_weights.push_back(parse_unusual(cells[*column], *column, line));
 }
 
-double TableBuilder::parse_unusual(std::string_view cell, Index column, Index line) const {
-  if (const std::optional<double> number = parse_number(cell, mark_)) return *number;
-  refuse(cell, column, line, why_unread(cell));
+void TableBuilder::append(const Table& part) {
+  const auto extend = [](std::vector<float>& all, const std::vector<float>& more) {
+    all.insert(all.end(), more.begin(), more.end());
+  };
+  extend(table_.values.values, part.values.values);
+  extend(table_.sample_weights, part.sample_weights);
+  table_.values.rows += part.values.rows;
+  labels_.append(part.labels, part.label_names, table_.labels, table_.label_names);
+  for (std::size_t i = 0; i < extras_.size(); ++i)
+    extras_[i].append(part.extras[i].codes, part.extras[i].names, table_.extras[i].codes,
+                      table_.extras[i].names);
+}
+
+float TableBuilder::parse_unusual(std::string_view cell, Index column, Index line) const {
+  const std::optional<double> number = parse_number(cell, mark_);
+  if (!number) refuse(cell, column, line, why_unread(cell));
+  if (!fits_float(*number)) refuse(cell, column, line, unfit_number);
+  return static_cast<float>(*number);
 }
 
 void TableBuilder::add_category(const Cells& cells, Index column, Index line, CategoryCoder& coder,

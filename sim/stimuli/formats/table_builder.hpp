@@ -16,10 +16,12 @@ class TableBuilder {
 
   /// Needs a cell for every column.
   void add_row(const Cells& cells, Index line);
+  /// The rows of a later part of the file, from a builder like this one.
+  void append(const Table& part);
   Table finish() && { return std::move(table_); }
 
  private:
-  double parse_unusual(std::string_view cell, Index column, Index line) const;
+  float parse_unusual(std::string_view cell, Index column, Index line) const;
   void add_category(const Cells& cells, Index column, Index line, CategoryCoder& coder,
                     std::vector<std::int64_t>& codes, std::vector<std::string>& names) const;
   [[noreturn]] void refuse(std::string_view cell, Index column, Index line,
