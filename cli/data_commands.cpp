@@ -62,9 +62,10 @@ int map_data(const Arguments& arguments) {
 
 int export_log(const Arguments& arguments) {
   const std::optional<std::string> output = arguments.text("output");
-  if (!output) throw Error("give the file to write, as -o map.csv, .cod, .wts, .umx or .npy");
+  if (!output)
+    throw Error("give the file to write, as -o map.csv, .cod, .wts, .umx, .npy or .tour");
   require_free(*output, arguments.has("force"));
-  export_map(TrainedMap::read(RunLog(arguments.operands.front())), *output,
+  export_map(RunLog(arguments.operands.front()), *output,
              arguments.number<Index>("clusters", Range::at_least(1)));
   return 0;
 }
@@ -115,8 +116,9 @@ std::vector<Command> data_commands() {
        "RUN.h5 -o FILE [options]",
        1,
        1,
-       "Write a map for another program",
-       {{"output,o", "FILE", "a .csv with a row for each unit, or a .cod, .wts, .umx or .npy"},
+       "Write a map or a tour for another program",
+       {{"output,o", "FILE",
+         "a .csv with a row for each unit, or a .cod, .wts, .umx, .npy or .tour"},
         clusters,
         option::threads,
         option::quiet,

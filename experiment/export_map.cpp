@@ -103,10 +103,37 @@ std::string contents_for(const TrainedMap& map, const Path& output, std::optiona
   throw Error("{}: a map is exported as .cod, .wts, .umx, .csv or .npy", output.string());
 }
 
+std::string tour_for(const RunLog& log, const Path& output) {
+  if (!log.is_complete()) throw Error("{}: has no tour yet; resume the run", log.path().string());
+  const Step end = log.steps().back();
+  const std::vector<double> tour = log.read("final/tour", end).numbers();
+  const std::string extension = lower_case(output.extension().string());
+  std::string text;
+  if (extension == ".tour") {
+    text = fmt::format(
+        "NAME : {}\nCOMMENT : length {}\nTYPE : TOUR\nDIMENSION : {}\nTOUR_SECTION\n",
+        token(output.filename().string()), log.series("tour_length").numbers().back(), tour.size());
+    for (const double city : tour) text += fmt::format("{:.0f}\n", city + 1);
+    return text + "-1\nEOF\n";
+  }
+  if (extension != ".csv") throw Error("{}: a tour is exported as .tour or .csv", output.string());
+  const Array route = log.read("final/route", end);
+  const std::vector<double> places = route.numbers();
+  text = "city";
+  for (const std::string& axis : route.dimensions.back().labels) text += ',' + csv_cell(axis);
+  for (std::size_t i = 0; i < tour.size(); ++i)
+    text +=
+        fmt::format("\n{:.0f},{:.8g},{:.8g}", tour[i] + 1, places.at(2 * i), places.at(2 * i + 1));
+  return text + '\n';
+}
+
 }  // namespace
 
-void export_map(const TrainedMap& map, const Path& output, std::optional<Index> clusters) {
-  write_file(output, contents_for(map, output, clusters));
+void export_map(const RunLog& log, const Path& output, std::optional<Index> clusters) {
+  if (log.has("maps/ring") && clusters)
+    throw Error("{}: a tour has no clusters", log.path().string());
+  write_file(output, log.has("maps/ring") ? tour_for(log, output)
+                                          : contents_for(TrainedMap::read(log), output, clusters));
 }
 
 }  // namespace cortimap

@@ -8,6 +8,6 @@ namespace cortimap {
 
 /// Writes a .cod, .wts, .umx, .csv or .npy, as the extension says. `clusters` adds a column to a
 /// CSV.
-void export_map(const TrainedMap& map, const Path& output, std::optional<Index> clusters);
+void export_map(const RunLog& log, const Path& output, std::optional<Index> clusters);
 
 }  // namespace cortimap

@@ -6,7 +6,8 @@ namespace cortimap {
 
 const std::vector<Kind<Model>>& model_kinds() {
   static const std::vector kinds{
-      som_model(), competitive_model(), goodhill_model(), network_model(), hierarchy_model(),
+      som_model(),      ring_model(),    competitive_model(),
+      goodhill_model(), network_model(), hierarchy_model(),
   };
   return kinds;
 }

@@ -18,6 +18,7 @@ Kind<Model> goodhill_model();
 Kind<Model> hierarchy_model();
 Kind<Model> network_model();
 Kind<Model> som_model();
+Kind<Model> ring_model();
 
 Kind<Subject> body_subject();
 Kind<Subject> dipoles_subject();

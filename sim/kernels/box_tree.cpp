@@ -200,10 +200,10 @@ HWY_INLINE void widen(float* lows, float* highs, float value, float period, Vect
         highs);
 }
 
-void widen_boxes(std::span<Level> levels, const Cooperation& cooperation,
+void widen_boxes(std::span<Level> levels, std::span<const Index> tiles, const float* unit_pulls,
                  const TiledWeights& weights, const float* x) {
-  for (const Index tile : cooperation.tiles()) {
-    note_pull(levels[0], tile, highest_in_tile(&cooperation.pulls()[tile * tile_size]));
+  for (const Index tile : tiles) {
+    note_pull(levels[0], tile, highest_in_tile(unit_pulls + tile * tile_size));
   }
   const Index features = weights.features();
   for (std::size_t depth = 0; depth < levels.size(); ++depth) {
@@ -266,9 +266,19 @@ Index BoxTree::nearest_and_tighten(const Contest& contest, const TiledWeights& w
                                             no_winner);
 }
 
-void BoxTree::follow(const Cooperation& cooperation, const TiledWeights& weights,
+void BoxTree::follow(std::span<const Index> tiles, const float* pulls, const TiledWeights& weights,
                      std::span<const float> stimulus) {
-  HWY_DYNAMIC_DISPATCH(widen_boxes)(levels_, cooperation, weights, stimulus.data());
+  HWY_DYNAMIC_DISPATCH(widen_boxes)(levels_, tiles, pulls, weights, stimulus.data());
+}
+
+void BoxTree::refit(const Contest& contest, const TiledWeights& weights, Index first_tile,
+                    Index tile_count) {
+  Index last_tile = first_tile + tile_count - 1;
+  for (Index depth = 0; depth < std::ssize(levels_);
+       ++depth, first_tile /= tile_size, last_tile /= tile_size) {
+    for (Index box = first_tile; box <= last_tile; ++box)
+      HWY_DYNAMIC_DISPATCH(fit_box)(levels_, depth, box, contest, weights);
+  }
 }
 
 }  // namespace cortimap

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/kernels/cooperation.hpp"
+#include "sim/kernels/contest.hpp"
 #include "sim/kernels/tiled_weights.hpp"
 
 namespace cortimap {
@@ -35,8 +35,11 @@ class BoxTree {
 
   /// Widens the boxes by as much as units can have moved toward the stimulus under these pulls,
   /// which lie between 0 and 1. That is far cheaper than measuring the boxes again.
-  void follow(const Cooperation& cooperation, const TiledWeights& weights,
+  void follow(std::span<const Index> tiles, const float* pulls, const TiledWeights& weights,
               std::span<const float> stimulus);
+  /// Measures the boxes again after any change to these tiles of a chain.
+  void refit(const Contest& contest, const TiledWeights& weights, Index first_tile,
+             Index tile_count);
 
  private:
   std::vector<Level> levels_;  ///< from the tiles up to one tile of boxes

@@ -97,7 +97,8 @@ Winners Codebook::learn(const Block& block) {
       cooperation_.spread(contest_, best, block.rates[t], block.widths[t]);
     }
     adapt(stimulus);
-    if (boxes_) boxes_->follow(cooperation_, weights_, stimulus);
+    if (boxes_)
+      boxes_->follow(cooperation_.tiles(), cooperation_.pulls().data(), weights_, stimulus);
   }
   return winners;
 }

@@ -75,8 +75,8 @@ Contest::Contest(const Lattice& lattice, const ContestRule& rule,
       barred_(tiling_.slots(), INFINITY),
       handicaps_(tiling_.slots(), 1),
       wins_(lattice.units()) {
-  for (Index unit = 0; unit < lattice.units(); ++unit) barred_[tiling_.slot_of(unit)] = 0;
-  for (const Index unit : silenced) barred_[tiling_.slot_of(unit)] = INFINITY;
+  for (Index unit = 0; unit < lattice.units(); ++unit) silence(unit, false);
+  for (const Index unit : silenced) silence(unit, true);
 }
 
 void Contest::set_wins(const std::vector<std::int64_t>& wins) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,10 @@ class Contest {
   const AlignedFloats& barred() const { return barred_; }
 
   bool is_silenced(Index unit) const { return barred_[tiling_.slot_of(unit)] != 0; }
+
+  void silence(Index unit, bool is_silent) {
+    barred_[tiling_.slot_of(unit)] = is_silent ? INFINITY : 0;
+  }
 
   /// Fills `winners`, best first, with no handicap and no effect on the future. Spoils the scores.
   void rank(std::span<float> scores, std::span<Index> winners) const;
