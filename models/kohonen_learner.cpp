@@ -102,6 +102,7 @@ KohonenLearner::KohonenLearner(const Parameters& parameters, const Lattice& latt
       classes_(has_labels(stimulus) ? lattice.units() : 0, unlabelled),
       own_rates_(classes_.size()),
       codebook_(first_codebook(parameters, lattice, stimulus, lesion, context, classes_)) {
+  if (parameters.kind == Rule::online) codebook_.allow_delays();
   const Table* table = stimulus.table();
   if (parameters.kind != Rule::batch || (table != nullptr && lesion.receptors.entries().empty()))
     return;
@@ -121,10 +122,13 @@ void KohonenLearner::advance(StepRange steps) {
   } else if (parameters_.kind == Rule::batch) {
     advance_batch(steps);
   } else {
-    presenter_.present(steps, [&](Block& block) {
-      pace_.set(block);
-      codebook_.learn(block);
-    });
+    presenter_.present(
+        steps,
+        [&](Block& block) {
+          pace_.set(block);
+          codebook_.learn(block);
+        },
+        codebook_.settle_interval());
   }
 }
 

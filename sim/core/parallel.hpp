@@ -33,7 +33,7 @@ void parallel_for(Index count, const std::function<void(Index)>& task);
 /// those before it have been, so that few are ever held.
 template <class Result>
 void in_order_for(Index count, const std::function<Result(Index)>& make,
-                  const std::function<void(const Result&)>& use) {
+                  const std::function<void(Result&)>& use) {
   std::mutex mutex;
   std::map<Index, Result> waiting;
   Index next = 0;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "sim/kernels/in_runs.hpp"
+#include "sim/kernels/product_search.hpp"
 
 namespace cortimap {
 
@@ -36,6 +38,26 @@ void Codebook::restore(const Matrix& weights, const std::vector<std::int64_t>& w
   weights_ = TiledWeights(contest_.tiling(), weights, weights_.periods());
   contest_.set_wins(wins);
   plant_boxes();
+  unmoved_weights_.reset();
+  delays_resume_ = 0;
+  if (delayed_) delayed_->clear();
+}
+
+bool Codebook::has_plain_distances() const {
+  return rule_.metric == Metric::euclidean && rule_.unsearched.empty() &&
+         std::ranges::all_of(periods(), [](float period) { return period == 0; });
+}
+
+void Codebook::allow_delays() {
+  constexpr Index fewest_features = 16;
+  constexpr Index fewest_weights = 1 << 14;  // fewer stay in the first cache
+  const Index tiles = contest_.tiling().tiles();
+  if (has_plain_distances() && rule_.adaptation == Adaptation::toward &&
+      rule_.contest.winners == 1 && !rule_.contest.share_ties &&
+      weights_.features() >= fewest_features &&
+      tiles * tile_size * weights_.features() >= fewest_weights) {
+    delayed_.emplace(tiles, weights_.features());
+  }
 }
 
 Matrix Codebook::searched_weights() const {
@@ -72,16 +94,23 @@ void Codebook::adapt(std::span<const float> stimulus) {
   });
 }
 
-Winners Codebook::learn(const Block& block) {
-  const FlushDenormals flush;
-  Winners winners = Winners::none(block.size(), rule_.contest.winners);
+void Codebook::cooperate(const Block& block, Index t, std::span<Index> best, Winners& winners) {
+  winners.set(t, best);
+  if (rule_.contest.share_ties) {
+    cooperation_.spread(contest_, tied_with(best.front(), contest_.by_unit(scores_)),
+                        block.rates[t], block.widths[t]);
+  } else {
+    cooperation_.spread(contest_, best, block.rates[t], block.widths[t]);
+  }
+}
+
+void Codebook::learn_one_by_one(const Block& block, Index first, Index end, Winners& winners) {
   std::vector<Index> best(winners.count);
   std::vector<float> buffer;
-  for (Index t = 0; t < block.size(); ++t) {
+  for (Index t = first; t < end; ++t) {
     const std::span<const float> stimulus = block.stimuli.row(t);
     const std::span<const float> sought = searched(stimulus, buffer);
     if (sought.empty()) continue;
-
     if (boxes_) {
       best[0] = boxes_->nearest_and_tighten(contest_, weights_, sought);
       contest_.count_win(best[0]);
@@ -89,16 +118,43 @@ Winners Codebook::learn(const Block& block) {
       score(sought, scores_);
       contest_.compete(scores_, best);
     }
-    winners.set(t, best);
-    if (rule_.contest.share_ties) {
-      cooperation_.spread(contest_, tied_with(best.front(), contest_.by_unit(scores_)),
-                          block.rates[t], block.widths[t]);
-    } else {
-      cooperation_.spread(contest_, best, block.rates[t], block.widths[t]);
-    }
+    cooperate(block, t, best, winners);
     adapt(stimulus);
     if (boxes_)
       boxes_->follow(cooperation_.tiles(), cooperation_.pulls().data(), weights_, stimulus);
+  }
+}
+
+void Codebook::learn_with_delays(const Block& block, DelayedMoves& delayed, Winners& winners) {
+  if (unmoved_weights_) weights_ = std::move(*unmoved_weights_);
+  unmoved_weights_.reset();
+  for (Index t = 0; t < block.size();) {
+    const Step settles_at = ((block.first + t) / delayed.length() + 1) * delayed.length();
+    const Index end = std::min<Index>(settles_at - block.first, block.size());
+    const Index foreseen =
+        settles_at <= delays_resume_ ? t : t + delayed.foresee(weights_, block.stimuli, t, end - t);
+    for (std::array<Index, 1> best{}; t < foreseen && delayed.score(contest_, scores_); ++t) {
+      contest_.compete(scores_, best);
+      cooperate(block, t, best, winners);
+      delayed.move(cooperation_);
+    }
+    // After a gap or a doubtful winner, the rest of these steps go one by one.
+    if (t < end) delays_resume_ = settles_at;
+    const bool settles = t < end || block.first + t == settles_at;
+    if (!settles) unmoved_weights_ = weights_;
+    delayed.apply(weights_);
+    if (settles) delayed.clear();
+    learn_one_by_one(block, std::exchange(t, end), end, winners);
+  }
+}
+
+Winners Codebook::learn(const Block& block) {
+  const FlushDenormals flush;
+  Winners winners = Winners::none(block.size(), rule_.contest.winners);
+  if (delayed_ && block.size() > 0) {
+    learn_with_delays(block, *delayed_, winners);
+  } else {
+    learn_one_by_one(block, 0, block.size(), winners);
   }
   return winners;
 }
@@ -123,17 +179,19 @@ void Codebook::move(Index unit, std::span<const float> stimulus, float pull) {
   weights_.move(contest_.tiling().slot_of(unit), stimulus, pull);
 }
 
-void Codebook::match_group(const Matrix& stimuli, Index first, Index size, Winners& winners) const {
+void Codebook::match_by_scan(const Matrix& stimuli, std::span<const Index> rows,
+                             Winners& winners) const {
+  const Index size = std::ssize(rows);
   std::vector<std::vector<float>> buffers(size);
   std::vector<std::span<const float>> sought(size);
-  for (Index i = 0; i < size; ++i) sought[i] = searched(stimuli.row(first + i), buffers[i]);
+  for (Index i = 0; i < size; ++i) sought[i] = searched(stimuli.row(rows[i]), buffers[i]);
   std::vector<Index> best(winners.count);
   if (boxes_ && winners.count <= 2) {
     for (Index i = 0; i < size; ++i) {
       if (sought[i].empty()) continue;
       best[0] = no_winner;
       for (Index& unit : best) unit = boxes_->nearest(contest_, weights_, sought[i], best[0]);
-      winners.set(first + i, best);
+      winners.set(rows[i], best);
     }
     return;
   }
@@ -152,7 +210,7 @@ void Codebook::match_group(const Matrix& stimuli, Index first, Index size, Winne
   for (Index i = 0; i < size; ++i) {
     if (sought[i].empty()) continue;
     contest_.rank(std::span(scores).subspan(i * tiles * tile_size, tiles * tile_size), best);
-    winners.set(first + i, best);
+    winners.set(rows[i], best);
   }
 }
 
@@ -162,11 +220,27 @@ Winners Codebook::match(const Matrix& stimuli, Index count) const {
   constexpr Index slots_in_a_search = 1000;
   const Index slots = boxes_ && count <= 2 ? slots_in_a_search : std::ssize(scores_);
   const Index group = std::clamp<Index>((1 << 16) / slots, 1, 32);
-  in_runs(divide_up(stimuli.rows, group), group * slots * weights_.features(),
+  const auto scan = [&](std::span<const Index> rows) {
+    for (Index first = 0; first < std::ssize(rows); first += group)
+      match_by_scan(stimuli, rows.subspan(first, std::min(group, std::ssize(rows) - first)),
+                    winners);
+  };
+  constexpr Index fewest_for_products = 64;
+  if (!has_plain_distances() || boxes_ || count > 2 || stimuli.rows < fewest_for_products) {
+    in_runs(divide_up(stimuli.rows, group), group * slots * weights_.features(),
+            [&](Index first, Index size) {
+              std::vector<Index> rows(std::min(size * group, stimuli.rows - first * group));
+              std::iota(rows.begin(), rows.end(), first * group);
+              scan(rows);
+            });
+    return winners;
+  }
+  const ProductSearch search(contest_, weights(), stimuli, count);
+  constexpr Index piece = 512;
+  in_runs(divide_up(stimuli.rows, piece), piece * search.cost() / products_per_weight,
           [&](Index first, Index size) {
-            for (Index row = first * group; row < (first + size) * group; row += group) {
-              match_group(stimuli, row, std::min(group, stimuli.rows - row), winners);
-            }
+            scan(search.match(stimuli, first * piece,
+                              std::min(size * piece, stimuli.rows - first * piece), winners));
           });
   return winners;
 }

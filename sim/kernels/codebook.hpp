@@ -8,6 +8,7 @@
 #include "sim/kernels/block.hpp"
 #include "sim/kernels/box_tree.hpp"
 #include "sim/kernels/cooperation.hpp"
+#include "sim/kernels/delayed_moves.hpp"
 #include "sim/kernels/tiled_weights.hpp"
 
 namespace cortimap {
@@ -19,25 +20,6 @@ struct OnlineRule {
   double leak = 0;
   Adaptation adaptation = Adaptation::toward;
   std::vector<Index> unsearched{};  ///< features that are learnt but take no part in the search
-};
-
-/// For each of some stimuli, its best units in order.
-struct Winners {
-  Index count = 1;                  ///< for each stimulus
-  std::vector<std::int32_t> units;  ///< stimulus x rank; no_winner for a stimulus that is all NaN
-
-  static Winners none(Index stimuli, Index ranks) {
-    return {ranks, std::vector<std::int32_t>(stimuli * ranks, no_winner)};
-  }
-
-  void set(Index stimulus, std::span<const Index> best) {
-    std::ranges::copy(best, &units[stimulus * count]);
-  }
-  std::vector<Index> all_of(Index stimulus) const {
-    return {units.begin() + stimulus * count, units.begin() + (stimulus + 1) * count};
-  }
-  Index stimuli() const { return std::ssize(units) / count; }
-  Index of(Index stimulus, Index rank = 0) const { return units[stimulus * count + rank]; }
 };
 
 /// A weight vector for each unit of a lattice, and competitive learning on them.
@@ -59,6 +41,11 @@ class Codebook {
 
   /// For each stimulus in turn: competition, cooperation, adaptation. Gives the winners.
   Winners learn(const Block& block);
+
+  /// Lets `learn` delay its moves, where that pays. Its blocks must then follow on from each other.
+  void allow_delays();
+  /// At the multiples of this step, nothing is delayed.
+  Step settle_interval() const { return delayed_ ? delayed_->length() : 1; }
 
   // For rules that move single units.
   struct Match {
@@ -84,7 +71,12 @@ class Codebook {
   /// left.
   std::span<const float> searched(std::span<const float> stimulus,
                                   std::vector<float>& buffer) const;
-  void match_group(const Matrix& stimuli, Index first, Index size, Winners& winners) const;
+
+  void cooperate(const Block& block, Index t, std::span<Index> best, Winners& winners);
+  void learn_one_by_one(const Block& block, Index first, Index end, Winners& winners);
+  void learn_with_delays(const Block& block, DelayedMoves& delayed, Winners& winners);
+  bool has_plain_distances() const;
+  void match_by_scan(const Matrix& stimuli, std::span<const Index> rows, Winners& winners) const;
 
   OnlineRule rule_;
   Contest contest_;
@@ -92,6 +84,10 @@ class Codebook {
   TiledWeights weights_;
   AlignedFloats scores_;
   std::optional<BoxTree> boxes_;  ///< where they apply and pay
+  std::optional<DelayedMoves> delayed_;
+  /// While moves are pending between calls, `weights_` has them, and these do not.
+  std::optional<TiledWeights> unmoved_weights_;
+  Step delays_resume_ = 0;  ///< after a block that had to be settled early
 };
 
 }  // namespace cortimap

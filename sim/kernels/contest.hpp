@@ -5,10 +5,9 @@
 #include <vector>
 
 #include "sim/kernels/tiling.hpp"
+#include "sim/kernels/winners.hpp"
 
 namespace cortimap {
-
-inline constexpr Index no_winner = -1;
 
 struct ContestRule {
   Index winners = 1;

@@ -1,5 +1,8 @@
 #pragma once
 
+// For a short loop over an array of vectors, which only then stay in registers.
+#define CORTIMAP_UNROLLED _Pragma("GCC unroll 8")
+
 // Highway compiles each kernel for AVX-512, AVX2 and the baseline on x86, whose sets are the low
 // bits. The kernels need to know the length of a vector, which rules out Arm's SVE.
 #define HWY_DISABLED_TARGETS \

@@ -22,6 +22,11 @@ struct Neighbourhood {
 
   void declare(const Schema& schema);
 
+  /// Whether the cut only saves work, and is no part of the rule.
+  bool is_whole_gaussian() const {
+    return shape == Shape::gaussian && reach >= Neighbourhood{}.reach;
+  }
+
   /// The largest q that learns. A little is added so that rounding never decides about a unit that
   /// lies exactly on the edge.
   float largest_q() const {

@@ -1,79 +1,151 @@
 #include "sim/learning/batch.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "sim/kernels/in_runs.hpp"
+#include "sim/kernels/rows.hpp"
 
 namespace cortimap {
 namespace {
 
-/// For each winner, the sums of its samples' features and then of their weights: one sum of
-/// weights, or with missing values one for each feature. In double precision and in the order of
-/// the samples.
+/// For each unit, sums of samples' features and then of their weights, in double precision.
 struct Sums {
-  Index features;
-  Index width;
-  std::vector<double> values;
-  std::vector<bool> is_won;
+  Index width = 0;
+  std::vector<double, CacheLineAllocator<double>> values;
 
-  Sums(Index units, const Matrix& samples, std::span<const float> sample_weights,
-       const Winners& winners)
-      : features(samples.columns), width(features + 1), is_won(units) {
-    if (std::ranges::any_of(samples.values, [](float x) { return std::isnan(x); }))
-      width = 2 * features;
-    values.resize(units * width);
-    for (Index i = 0; i < samples.rows; ++i) {
-      if (winners.of(i) == no_winner) continue;
-      is_won[winners.of(i)] = true;
-      const double weight = sample_weights.empty() ? 1 : sample_weights[i];
-      double* sums = &values[winners.of(i) * width];
-      const float* x = samples.row(i).data();
-      if (width == features + 1 && features > 1) {
-#pragma omp simd
-        for (Index f = 0; f < features; ++f) sums[f] += weight * x[f];
-        sums[features] += weight;
-        continue;
-      }
-      for (Index f = 0; f < features; ++f) {
-        if (std::isnan(x[f])) continue;
-        sums[f] += weight * x[f];
-        sums[features + f] += weight;
-      }
-    }
-  }
-
-  Index weight_of(Index feature) const { return std::min(features + feature, width - 1); }
+  Sums(Index units, Index row_width) : width(row_width), values(units * width) {}
+  std::span<double> row(Index unit) { return std::span(values).subspan(unit * width, width); }
+  const double* at(Index unit) const { return &values[unit * width]; }
 };
+
+/// The samples are cut into parts by their number alone, so that threads do not change the bits.
+Sums sum_by_winner(Index units, const Matrix& samples, std::span<const float> sample_weights,
+                   const Winners& winners, bool has_gaps) {
+  const auto parts = static_cast<Index>(
+      std::bit_floor<std::size_t>(std::clamp<Index>(samples.rows / (16 * units + 2000), 1, 64)));
+  Sums total(0, sums_width(samples.columns, has_gaps));
+  in_order_for<Sums>(
+      parts,
+      [&](Index part) {
+        Sums sums(units, total.width);
+        add_to_winners(samples, sample_weights, winners, part * samples.rows / parts,
+                       (part + 1) * samples.rows / parts, has_gaps, sums.values.data());
+        return sums;
+      },
+      [&](Sums& sums) {
+        if (total.values.empty()) return sums.values.swap(total.values);
+        weighted_sum(std::array{Term{total.at(0), 1}, Term{sums.at(0), 1}}, total.values);
+      });
+  return total;
+}
+
+/// exp(-d^2 / (2 sigma^2)) for each difference of index along an axis at which it is not zero.
+std::vector<std::pair<Index, double>> bell(const Lattice& lattice, int axis, double shift,
+                                           double sigma) {
+  const Index extent = lattice.extent()[axis];
+  const bool is_periodic = lattice.periodic()[axis];
+  std::vector<std::pair<Index, double>> values;
+  for (Index apart = is_periodic ? 0 : 1 - extent; apart < extent; ++apart) {
+    double gap = static_cast<double>(apart) + shift;
+    if (is_periodic) gap = std::remainder(gap, extent);
+    const double q = gap == 0 ? 0 : square(gap * lattice.spacing(axis) / sigma);
+    constexpr double largest_q = 400;  // three such factors are still within double precision
+    if (q <= largest_q) values.emplace_back(apart, std::exp(-q / 2));
+  }
+  return values;
+}
+
+/// Smooths along one axis. `shifts` is for the units of even and of odd rows: how much further
+/// along the axis they lie than those that they are smoothed for.
+Sums smoothed_along(const Lattice& lattice, const Sums& sums, int axis, double sigma,
+                    std::array<double, 2> shifts = {}) {
+  const std::array bells{bell(lattice, axis, shifts[0], sigma),
+                         bell(lattice, axis, shifts[1], sigma)};
+  const Index extent = lattice.extent()[axis];
+  PerAxis<Index> next{};
+  next[axis] = 1;
+  const Index stride = lattice.unit_at(next);
+  Sums result(lattice.units(), sums.width);
+  in_runs(lattice.units(), std::ssize(bells[0]) * sums.width + 1, [&](Index first, Index count) {
+    std::vector<Term> terms;
+    for (Index i = first; i < first + count; ++i) {
+      // Line by line, so that the rows that are read stay in the cache.
+      const Index index = i % extent;
+      const Index start = i / extent / stride * stride * extent + i / extent % stride;
+      terms.clear();
+      for (const auto& [apart, weight] : bells[lattice.indices(start)[row_axis] % 2]) {
+        Index other = index + apart;
+        if (lattice.periodic()[axis] && other >= extent) other -= extent;
+        if (other >= 0 && other < extent)
+          terms.push_back({sums.at(start + other * stride), weight});
+      }
+      weighted_sum(terms, result.row(start + index * stride));
+    }
+  });
+  return result;
+}
+
+/// A Gaussian is a product over the axes. On a hex grid that holds for even and odd rows apart.
+Sums smoothed_by_gaussian(const Lattice& lattice, Sums sums, Widths widths) {
+  if (lattice.axes() == 3) sums = smoothed_along(lattice, sums, layer_axis, widths[layer_axis]);
+  const auto within_layers = [&](std::array<double, 2> shifts) {
+    return smoothed_along(lattice,
+                          smoothed_along(lattice, sums, column_axis, widths[column_axis], shifts),
+                          row_axis, widths[row_axis]);
+  };
+  if (!lattice.is_hex()) return within_layers({0, 0});
+  Sums result = within_layers({0, 0.5});
+  Sums for_odd_rows = within_layers({-0.5, 0});
+  for (Index unit = 0; unit < lattice.units(); ++unit) {
+    if (lattice.indices(unit)[row_axis] % 2 == 1)
+      std::ranges::copy(for_odd_rows.row(unit), result.row(unit).begin());
+  }
+  return result;
+}
+
+Sums smoothed_within_reach(const Codebook& codebook, const Sums& sums, Widths widths) {
+  const Contest& contest = codebook.contest();
+  const Index units = codebook.lattice().units();
+  Sums result(units, sums.width);
+  in_runs(units, units * sums.width / 16 + 1, [&](Index first, Index count) {
+    Cooperation cooperation(contest, codebook.rule().neighbourhood);
+    std::vector<Term> terms;
+    for (Index unit = first; unit < first + count; ++unit) {
+      // The neighbourhood is symmetric, so the unit's own says how strongly each winner pulls it.
+      cooperation.spread(contest, std::array{unit}, 1, widths);
+      terms.clear();
+      cooperation.for_each_pull(
+          contest, [&](Index winner, double pull) { terms.push_back({sums.at(winner), pull}); });
+      weighted_sum(terms, result.row(unit));
+    }
+  });
+  return result;
+}
 
 }  // namespace
 
 void learn_batch(Codebook& codebook, const Matrix& samples, std::span<const float> sample_weights,
                  Widths widths) {
-  const FlushDenormals flush;
-  const Index units = codebook.lattice().units();
+  const Lattice& lattice = codebook.lattice();
   const Winners winners = codebook.match(samples);
-  const Sums sums(units, samples, sample_weights, winners);
-  const Contest& contest = codebook.contest();
+  Sums sums = sum_by_winner(lattice.units(), samples, sample_weights, winners, false);
+  // Looking for gaps here is cheaper than in the samples.
+  const bool has_gaps =
+      std::ranges::any_of(sums.values, [](double sum) { return std::isnan(sum); });
+  if (has_gaps) sums = sum_by_winner(lattice.units(), samples, sample_weights, winners, true);
+  sums = codebook.rule().neighbourhood.is_whole_gaussian()
+             ? smoothed_by_gaussian(lattice, std::move(sums), widths)
+             : smoothed_within_reach(codebook, sums, widths);
 
   Matrix weights = codebook.weights();
-  in_runs(units, units * sums.width, [&](Index first, Index count) {
-    Cooperation cooperation(contest, codebook.rule().neighbourhood);
-    std::vector<double> total(sums.width);
+  in_runs(weights.rows, 8 * weights.columns, [&](Index first, Index count) {
     for (Index unit = first; unit < first + count; ++unit) {
-      if (contest.is_silenced(unit)) continue;
-      // The neighbourhood is symmetric, so the unit's own says how strongly each winner pulls it.
-      cooperation.spread(contest, std::array{unit}, 1, widths);
-      std::ranges::fill(total, 0.0);
-      cooperation.for_each_pull(contest, [&](Index winner, double pull) {
-        if (!sums.is_won[winner]) return;
-        const double* own = &sums.values[winner * sums.width];
-#pragma omp simd
-        for (Index i = 0; i < sums.width; ++i) total[i] += pull * own[i];
-      });
+      if (codebook.contest().is_silenced(unit)) continue;
       for (Index f = 0; f < weights.columns; ++f) {
-        if (total[sums.weight_of(f)] > 0)
-          weights(unit, f) = static_cast<float>(total[f] / total[sums.weight_of(f)]);
+        const double total = sums.at(unit)[weights.columns + (has_gaps ? f : 0)];
+        if (total > 0) weights(unit, f) = static_cast<float>(sums.at(unit)[f] / total);
       }
     }
   });

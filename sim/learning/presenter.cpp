@@ -16,13 +16,17 @@ Matrix Presenter::felt(std::span<const float> stimulus) const {
   return one;
 }
 
-void Presenter::present(StepRange steps, const std::function<void(Block&)>& learn) const {
+void Presenter::present(StepRange steps, const std::function<void(Block&)>& learn,
+                        Step multiple) const {
   constexpr Index values_per_block = 4096;  // leaves the cache to the weights
-  const Index block_size = std::clamp<Index>(values_per_block / stimulus_->features(), 1, 256);
+  const Index size =
+      divide_up(std::clamp<Index>(values_per_block / stimulus_->features(), 1, 256), multiple) *
+      multiple;
   Block block;
-  for (Step first = steps.begin; first < steps.end; first += block_size) {
+  for (Step first = steps.begin; first < steps.end; first += block.size()) {
     block.first = first;
-    block.stimuli.resize(std::min<Step>(block_size, steps.end - first), stimulus_->features());
+    block.stimuli.resize(std::min<Step>(size - first % multiple, steps.end - first),
+                         stimulus_->features());
     stimulus_->fill(first, block.stimuli);
     stimulus_->annotate(block.labels, block.sample_weights);
     lesion_.apply(block.stimuli);

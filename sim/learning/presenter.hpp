@@ -14,8 +14,9 @@ class Presenter {
   /// The stimulus must outlive it.
   Presenter(const Stimulus& stimulus, const Lesion& lesion);
 
-  /// How the steps are cut into blocks has no effect on learning.
-  void present(StepRange steps, const std::function<void(Block&)>& learn) const;
+  /// How the steps are cut into blocks has no effect on learning. Where it can, a block ends on a
+  /// `multiple`.
+  void present(StepRange steps, const std::function<void(Block&)>& learn, Step multiple = 1) const;
 
   /// One stimulus, given in the data's own units, as it would come through.
   Matrix felt(std::span<const float> stimulus) const;

@@ -38,18 +38,20 @@ void check_batch(RandomStream& random) {
                             random.chance(0.5) ? Grid::hex : Grid::square,
                             {random.chance(0.5)}};
   if (!shape.periodic[0]) shape.shape[0] += random.below(2);
+  if (random.chance(0.3)) shape.shape.insert(shape.shape.begin(), 1 + random.below(3));
   const Lattice lattice(shape);
-  const Index features = 1 + random.below(5);
+  const Index features = 1 + random.below(random.chance(0.5) ? 5 : 40);
   const double missing_odds = random.chance(0.5) ? 0.2 : 0;
   Matrix start(lattice.units(), features);
-  Matrix samples(1 + random.below(60), features);
+  Matrix samples(1 + random.below(random.chance(0.05) ? 12'000 : 60), features);
   for (float& w : start.values) w = static_cast<float>(random.uniform());
   for (float& x : samples.values)
     x = random.chance(missing_odds) ? missing : static_cast<float>(random.uniform());
   std::vector<float> counts(random.chance(0.5) ? samples.rows : 0);
   for (float& count : counts) count = static_cast<float>(random.below(4));
-  const Neighbourhood neighbourhood{static_cast<Neighbourhood::Shape>(random.below(2))};
-  const auto sigma = static_cast<float>(random.chance(0.2) ? 0 : random.uniform(0.3, 3));
+  const Neighbourhood neighbourhood{static_cast<Neighbourhood::Shape>(random.below(2)),
+                                    random.chance(0.3) ? 2.0 : 1000.0};
+  const auto sigma = static_cast<float>(random.chance(0.2) ? 0 : random.uniform(0.5, 3));
 
   Codebook codebook(lattice, {.neighbourhood = neighbourhood}, start);
   const Winners winners = codebook.match(samples);

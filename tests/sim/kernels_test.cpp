@@ -140,6 +140,96 @@ void check_codebook(RandomStream& random) {
   REQUIRE(codebook.wins() == wins);
 }
 
+/// Clusters in a few directions, perhaps far from the origin or with far finer detail than extent.
+Matrix awkward_rows(RandomStream& random, Index rows, Index features) {
+  const Matrix axes = random_matrix(random, 1 + random.below(12), features, -1);
+  const double noise = std::array{0.0, 1e-3, 0.1, 1.0}[random.below(4)];
+  const double offset = random.chance(0.3) ? 1000 : 0;
+  const bool is_clustered = random.chance(0.5);
+  Matrix matrix(rows, features);
+  for (Index i = 0; i < rows; ++i) {
+    const std::span<float> row = matrix.row(i);
+    for (float& x : row) x = static_cast<float>(offset + noise * random.uniform());
+    for (Index axis = 0; axis < axes.rows; ++axis) {
+      const double along =
+          is_clustered ? static_cast<double>(axis == i % axes.rows) * 30 : random.uniform();
+      for (Index f = 0; f < features; ++f) row[f] += static_cast<float>(along * axes(axis, f));
+    }
+  }
+  return matrix;
+}
+
+Matrix some_rows(const Matrix& matrix, Index first, Index count) {
+  const auto values =
+      std::span(matrix.values).subspan(first * matrix.columns, count * matrix.columns);
+  return {matrix.columns, std::vector(values.begin(), values.end())};
+}
+
+void check_product_search(RandomStream& random) {
+  const Index units = 2 + random.below(400);
+  const Index stimuli = random.chance(0.7) ? 1600 : 70;
+  const Matrix rows = awkward_rows(random, units + stimuli, 1 + random.below(150));
+  const Matrix weights = some_rows(rows, 0, units);
+  Matrix samples = some_rows(rows, units, stimuli);
+  samples(5, samples.columns - 1) = samples.columns > 1 ? missing : 0;
+  std::vector<Index> silenced = random_lesion(random, units);
+  std::erase(silenced, 1);
+  const Winners winners = Codebook(Lattice({.shape = {units}}), {}, weights, {}, silenced)
+                              .match(samples, 1 + random.below(2));
+  for (Index i = 0; i < stimuli; i += 5) {
+    std::vector<double> scores =
+        plain_scores(Metric::euclidean, weights, samples.row(i), {}, silenced, nullptr);
+    for (const Index winner : winners.all_of(i)) {
+      // Of equal units the lowest wins.
+      const Index best = std::ranges::min_element(scores) - scores.begin();
+      REQUIRE((winner == best || (scores.at(winner) > scores[best] &&
+                                  scores[winner] < scores[best] * (1 + rounding))));
+      scores[winner] = INFINITY;
+    }
+  }
+}
+
+/// One codebook learns a step at a time, so that each can be checked, and must end with the bits of
+/// another that learns all at once.
+void check_delays(RandomStream& random) {
+  Lattice::Parameters lattice = random_lattice(random, 2);
+  for (Index& size : lattice.shape) size += 12;
+  const Index units = reference::unit_count(lattice);
+  const Index steps = 70;
+  const Matrix rows = awkward_rows(random, units + steps, 100 + random.below(60));
+  const std::vector<Index> silenced = random_lesion(random, units);
+  const OnlineRule rule{.neighbourhood = {static_cast<Neighbourhood::Shape>(random.below(2))}};
+  Codebook stepwise(Lattice(lattice), rule, some_rows(rows, 0, units), {}, silenced);
+  stepwise.allow_delays();
+  REQUIRE(stepwise.settle_interval() > 1);
+  Codebook at_once = stepwise;
+  Block all{random.below(100), some_rows(rows, units, steps), std::vector(steps, 0.3F),
+            std::vector(steps, random_widths(random))};
+  all.stimuli(40, 3) = missing;
+  at_once.learn(all);
+
+  const std::vector<float> periods(rows.columns);
+  for (Index t = 0; t < steps; ++t) {
+    const Block one{all.first + t, some_rows(all.stimuli, t, 1), {0.3F}, {all.widths[t]}};
+    Matrix expected = stepwise.weights();
+    const std::vector<double> scores =
+        plain_scores(Metric::euclidean, expected, one.stimuli.row(0), {}, silenced, nullptr);
+    const std::vector<Index> winner = stepwise.learn(one).all_of(0);
+    // The weights themselves are rounded, which shows where they are far from the origin.
+    const double grain = 3e-7 * std::abs(expected(0, 0)) * std::sqrt(rows.columns);
+    REQUIRE(std::sqrt(scores.at(winner[0])) <=
+            std::sqrt(std::ranges::min(scores)) * (1 + 1e-4) + grain);
+    std::vector<double> strengths =
+        reference::strengths(lattice, rule.neighbourhood, winner, one.widths[0]);
+    for (const Index unit : silenced) strengths[unit] = 0;
+    for (Index unit = 0; unit < units; ++unit)
+      reference::adapt(Adaptation::toward, expected.row(unit), one.stimuli.row(0), periods,
+                       0.3 * strengths[unit]);
+    REQUIRE(largest_gap(stepwise.weights(), expected) < rounding);
+  }
+  REQUIRE(at_once.weights() == stepwise.weights());
+}
+
 /// Lattices of 2,000 units and more, which are searched through boxes. The run is long enough for
 /// those to grow slack and be tightened; whole numbers make exact ties.
 void check_boxes(RandomStream& random) {
@@ -268,6 +358,14 @@ void check_blur(RandomStream& random) {
 }
 
 }  // namespace
+
+TEST_CASE("a search by products finds the nearest units") {
+  on_every_target(40, check_product_search);
+}
+
+TEST_CASE("delayed moves follow the online rule, however the steps are cut") {
+  on_every_target(16, check_delays);
+}
 
 TEST_CASE("a codebook learns as the plain rule does") { on_every_target(600, check_codebook); }
 

@@ -1,0 +1,270 @@
+#include "sim/kernels/product_search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "sim/kernels/rows.hpp"
+#include "sim/kernels/subspace.hpp"
+#include "sim/kernels/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/kernels/product_search.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/kernels/simd.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace cortimap::HWY_NAMESPACE {
+namespace {
+
+/// Scores are looked through in runs of this many, which have a bit each in one word.
+constexpr Index run = 64;
+
+/// The scores of one stimulus, and which of them lie under a limit.
+struct Scores {
+  float* values;
+  Index runs;
+  float* lows;  ///< run x lane
+
+  HWY_INLINE float lowest() const {
+    Vector lowest = all(INFINITY);
+    for (Index i = 0; i < runs; ++i) {
+      Vector low = load(values + i * run);
+      for (Index slot = lanes; slot < run; slot += lanes)
+        low = hn::Min(low, load(values + i * run + slot));
+      store(low, lows + i * lanes);
+      lowest = hn::Min(lowest, low);
+    }
+    return min_of(lowest);
+  }
+
+  HWY_INLINE std::uint64_t bits_under(Index i, float limit) const {
+    std::uint64_t bits = 0;
+    for (Index slot = 0; slot < run; slot += lanes)
+      bits |= bits_of(hn::Le(load(values + i * run + slot), all(limit))) << slot;
+    return bits;
+  }
+
+  HWY_INLINE bool has_any_under(Index i, float limit) const {
+    return !hn::AllFalse(floats, hn::Le(load(lows + i * lanes), all(limit)));
+  }
+
+  /// A unit under the limit, and whether it is the only one. No branch depends on where it is.
+  HWY_INLINE std::pair<Index, bool> one_under(float limit) const {
+    Index found = 0;
+    Index count = 0;
+    for (Index i = 0; i < runs; ++i) {
+      const auto is_hit = static_cast<Index>(has_any_under(i, limit));
+      found += is_hit * (i - found);
+      count += is_hit;
+    }
+    const std::uint64_t bits = bits_under(found, limit);
+    return {found * run + std::countr_zero(bits), count == 1 && std::has_single_bit(bits)};
+  }
+};
+
+struct Searcher {
+  const ProductSearch::Units& units;
+  const ProductSearch::Bound& bound;
+  Index features = units.weights.columns;
+  float rounding = product_rounding(features);
+  Index measured = 0;
+
+  HWY_INLINE float measure(const float* x, Index unit) {
+    ++measured;
+    return squared_gap(x, units.weights.row(unit).data(), features);
+  }
+
+  /// `length` is that of the centred stimulus, squared.
+  HWY_INLINE Index nearest(const float* x, float length, const Scores& scores) {
+    const auto limit_for = [&](float distance) {
+      return distance - length + rounding * (length + std::abs(distance));
+    };
+    const float lowest = scores.lowest();
+    if (!(std::abs(lowest) < INFINITY)) return no_winner;
+    const auto [first, is_alone] = scores.one_under(
+        bound.axis_count > 0 ? lowest : std::max(lowest, limit_for(lowest + length)));
+    if (is_alone && bound.axis_count == 0) return first;
+
+    Index winner = first;
+    float least = measure(x, first);
+    float limit = limit_for(least);
+    for (Index i = 0; i < scores.runs; ++i) {
+      if (!scores.has_any_under(i, limit)) continue;
+      for (std::uint64_t bits = scores.bits_under(i, limit); bits != 0; bits &= bits - 1) {
+        const Index unit = i * run + std::countr_zero(bits);
+        if (unit == first || scores.values[unit] > limit) continue;
+        const float distance = measure(x, unit);
+        if (distance > least || (distance == least && unit > winner)) continue;
+        winner = unit;
+        least = distance;
+        limit = limit_for(least);
+      }
+    }
+    return winner;
+  }
+};
+
+/// Gives the number of units that had to be measured.
+Index search_rows(const ProductSearch::Units& units, const ProductSearch::Bound& bound,
+                  const Matrix& stimuli, Index first, Index count, Winners& winners,
+                  std::vector<Index>& with_gaps) {
+  Searcher searcher{units, bound};
+  const Index features = stimuli.columns;
+  const Index slots = std::ssize(units.lengths);
+  const Index runs = divide_up(slots, run);
+  const Index axis_slots = divide_up(bound.depth, tile_size) * tile_size;
+  // Enough rows that large factors are seldom fetched, or else so few that their scores stay near.
+  const Index group = bound.factors.size() > 150'000
+                          ? 64
+                          : std::clamp<Index>(512 / slots, 1, 4) * Product::row_group;
+  AlignedFloats centred(group * features);
+  AlignedFloats projected(bound.axis_count > 0 ? group * axis_slots : 0);
+  AlignedFloats scores(group * runs * run, INFINITY);
+  AlignedFloats lows(runs * lanes);
+  std::vector<float> lengths(group);
+
+  for (Index row = first; row < first + count; row += group) {
+    const Index size = std::min(group, first + count - row);
+    for (Index i = 0; i < size; ++i)
+      lengths[i] = centre_into(&centred[i * features], stimuli.row(row + i).data(),
+                               units.centre.data(), features);
+    Product product{.rows = size,
+                    .depth = bound.depth,
+                    .tiles = slots / tile_size,
+                    .left = centred.data(),
+                    .left_row_stride = features,
+                    .right = bound.factors.data(),
+                    .bias = units.lengths.data(),
+                    .result = scores.data(),
+                    .result_row_stride = runs * run};
+    if (bound.axis_count > 0) {
+      Product{.rows = size,
+              .depth = features,
+              .tiles = axis_slots / tile_size,
+              .left = centred.data(),
+              .left_row_stride = features,
+              .right = bound.axes.data(),
+              .result = projected.data(),
+              .result_row_stride = axis_slots}
+          .compute();
+      for (Index i = 0; i < size; ++i) {
+        float* own = &projected[i * axis_slots];
+        own[bound.axis_count] = std::sqrt(
+            std::max(0.0F, lengths[i] * (1 + searcher.rounding) - dot(own, own, axis_slots)));
+      }
+      product.left = projected.data();
+      product.left_row_stride = axis_slots;
+    }
+    product.compute();
+
+    for (Index i = 0; i < size; ++i) {
+      if (!(lengths[i] < INFINITY)) {
+        with_gaps.push_back(row + i);
+        continue;
+      }
+      const Scores own{&scores[i * runs * run], runs, lows.data()};
+      for (Index rank = 0; rank < winners.count; ++rank) {
+        const Index unit = searcher.nearest(stimuli.row(row + i).data(), lengths[i], own);
+        winners.units[(row + i) * winners.count + rank] = static_cast<std::int32_t>(unit);
+        if (rank + 1 < winners.count && unit != no_winner) own.values[unit] = INFINITY;
+      }
+    }
+  }
+  return searcher.measured;
+}
+
+}  // namespace
+}  // namespace cortimap::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cortimap {
+
+namespace {
+
+Matrix doubled_and_negated(Matrix matrix) {
+  for (float& x : matrix.values) x *= -2;
+  return matrix;
+}
+
+/// On the first `count` axes. `places` are the units' on all of them, and `remainders` what those
+/// leave.
+ProductSearch::Bound bound_on(Matrix axes, const Matrix& places,
+                              const std::vector<float>& remainders, Index count) {
+  Matrix factors(places.rows, count + 1);
+  for (Index unit = 0; unit < places.rows; ++unit) {
+    const std::span<const float> rest = places.row(unit).subspan(count);
+    std::ranges::copy(places.row(unit).first(count), factors.row(unit).begin());
+    factors(unit, count) = std::sqrt(remainders[unit] + inner_product(rest, rest));
+  }
+  axes.resize(count, axes.columns);
+  return {count, count + 1, in_tiles(axes), in_tiles(doubled_and_negated(std::move(factors)))};
+}
+
+}  // namespace
+
+HWY_EXPORT(search_rows);
+
+ProductSearch::ProductSearch(const Contest& contest, Matrix weights, const Matrix& stimuli,
+                             Index ranks)
+    : units_{weights, std::vector<float>(weights.columns),
+             AlignedFloats(divide_up(weights.rows, tile_size) * tile_size, INFINITY)} {
+  for (Index unit = 0; unit < weights.rows; ++unit)
+    add_multiple(units_.centre, 1 / static_cast<float>(weights.rows), weights.row(unit));
+  for (Index unit = 0; unit < weights.rows; ++unit) {
+    add_multiple(weights.row(unit), -1, units_.centre);
+    if (!contest.is_silenced(unit))
+      units_.lengths[unit] = inner_product(weights.row(unit), weights.row(unit));
+  }
+  choose_axes(weights, stimuli, ranks);
+  if (bound_.axis_count == 0)
+    bound_ = {.depth = weights.columns,
+              .factors = in_tiles(doubled_and_negated(std::move(weights)))};
+}
+
+void ProductSearch::choose_axes(const Matrix& centred, const Matrix& stimuli, Index ranks) {
+  const Index features = centred.columns;
+  const Index slots = std::ssize(units_.lengths);
+  // In multiply-adds for each stimulus. Measuring a unit waits for memory and is hard to predict.
+  const Index cost_of_measuring = 6 * features + 1200;
+  const auto cost_of = [&](Index count) {
+    return (count + 1) * slots + (count + tile_size) * features + cost_of_measuring;
+  };
+  double least_cost = 0.9 * static_cast<double>(slots * features);
+  std::vector<Index> counts{7,  11, 15, 23,
+                            31, 47, 63};  // none fills its last tile, which has the remainder too
+  std::erase_if(counts, [&](Index count) { return cost_of(count) > least_cost; });
+  if (counts.empty() || stimuli.rows < 1500) return;
+
+  const Matrix axes = leading_axes(centred, counts.back());
+  const Matrix places = row_products(centred, axes);
+  const std::vector<float> remainders = squared_remainders(centred, axes);
+  Matrix trial(32, features);
+  for (Index i = 0; i < trial.rows; ++i)
+    std::ranges::copy(stimuli.row(i * stimuli.rows / trial.rows), trial.row(i).begin());
+  for (const Index count : counts) {
+    if (cost_of(count) > least_cost) break;
+    Bound bound = bound_on(axes, places, remainders, count);
+    Winners winners = Winners::none(trial.rows, ranks);
+    std::vector<Index> with_gaps;
+    const Index measured =
+        HWY_DYNAMIC_DISPATCH(search_rows)(units_, bound, trial, 0, trial.rows, winners, with_gaps);
+    const double cost = cost_of(count) + share(measured * cost_of_measuring, trial.rows);
+    if (cost >= least_cost) continue;
+    least_cost = cost;
+    bound_ = std::move(bound);
+  }
+}
+
+std::vector<Index> ProductSearch::match(const Matrix& stimuli, Index first, Index count,
+                                        Winners& winners) const {
+  std::vector<Index> with_gaps;
+  HWY_DYNAMIC_DISPATCH(search_rows)(units_, bound_, stimuli, first, count, winners, with_gaps);
+  return with_gaps;
+}
+
+}  // namespace cortimap
+#endif
