@@ -23,6 +23,7 @@ dependencies:
   - expat
   - libpng
   - giflib
+  - libsndfile
   - zlib
   - font-ttf-dejavu-sans-mono
   - catch2

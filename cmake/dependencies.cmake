@@ -15,6 +15,7 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(pangocairo REQUIRED IMPORTED_TARGET pangocairo)
+pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
 
 # Debian's pkg-config file links the compiled library, which builds faster. conda-forge has none.
 pkg_check_modules(toml IMPORTED_TARGET tomlplusplus)

@@ -13,9 +13,10 @@ const std::vector<Kind<Model>>& model_kinds() {
 
 const std::vector<Kind<Subject>>& subject_kinds() {
   static const std::vector kinds{
-      file_subject(),   uniform_subject(), shapes_subject(),      drawings_subject(),
-      body_subject(),   dipoles_subject(), letters_subject(),     hand_subject(),
-      echoes_subject(), ramp_subject(),    feature_map_subject(), lgn_subject(),
+      file_subject(),   uniform_subject(),      shapes_subject(),      drawings_subject(),
+      body_subject(),   dipoles_subject(),      letters_subject(),     hand_subject(),
+      echoes_subject(), ramp_subject(),         feature_map_subject(), lgn_subject(),
+      speech_subject(), image_blocks_subject(), documents_subject(),
   };
   return kinds;
 }

@@ -20,6 +20,9 @@ Kind<Model> network_model();
 Kind<Model> som_model();
 
 Kind<Subject> body_subject();
+Kind<Subject> speech_subject();
+Kind<Subject> image_blocks_subject();
+Kind<Subject> documents_subject();
 Kind<Subject> dipoles_subject();
 Kind<Subject> drawings_subject();
 Kind<Subject> echoes_subject();

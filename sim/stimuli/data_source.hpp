@@ -4,20 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "sim/stimuli/hold_out.hpp"
-#include "sim/stimuli/input_files.hpp"
-#include "sim/stimuli/stimulus.hpp"
+#include "sim/stimuli/dataset.hpp"
 
 namespace cortimap {
-
-/// A user's table, scaled and split. The test rows' label codes continue those of the training
-/// rows.
-struct Dataset {
-  InputSpace space;
-  std::vector<std::string> sources;  ///< for each feature, its column of the file
-  Table training;
-  Table test;
-};
 
 /// The [stimulus] table of a data file.
 struct DataSource {
@@ -33,8 +22,8 @@ struct DataSource {
   std::vector<Index> image;
   bool smooth = false;
   bool remove_mean = false;
-  bool shuffle_labels = false;
-  HoldOut test;
+  Split split;
+  Path test_label_path;
 
   void declare(const Schema& schema);
 
@@ -49,7 +38,7 @@ struct DataSource {
   InputSpace space_of(const Table& table, const std::vector<std::string>& sources) const;
   Table read_test_file(const Dataset& data) const;
 
-  std::string recipe_;  ///< its keys and values, which tell one use of a file from another
+  std::string recipe_;
 };
 
 }  // namespace cortimap

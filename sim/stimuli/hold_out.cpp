@@ -23,7 +23,7 @@ std::vector<bool> random_share(Index count, double share, Seed seed) {
 
 std::vector<bool> choose_groups(const HoldOut& hold_out, const Categories& groups, Seed seed) {
   const Index count = std::ssize(groups.names);
-  if (hold_out.values.empty() && hold_out.every == 0 && hold_out.last == 0) {
+  if (hold_out.values.empty() && hold_out.every == 0 && hold_out.folds == 0 && hold_out.last == 0) {
     return random_share(count, hold_out.share.value_or(0.25), seed);
   }
   std::vector<bool> chosen(count);
@@ -41,11 +41,13 @@ std::vector<bool> choose_groups(const HoldOut& hold_out, const Categories& group
 }  // namespace
 
 void HoldOut::declare(const Schema& schema) {
-  schema.add("path", path, "A second file, with the same columns, to score the map on.");
-  schema.add("label_path", label_path, "Its labels, if they are in a file of their own.");
+  schema.add("path", path, "A second file, of the same form, to score the map on.");
   schema.add("share", share, Range::above(0).at_most(0.99),
              "Or this share of the rows, drawn by the seed.");
   schema.add("every", every, Range::at_least(0), "Or every so many rows, starting with the first.");
+  schema.add("folds", folds, Range::at_least(0),
+             "Or the rows whose number, modulo this, is the seed's: successive seeds then "
+             "cross-validate.");
   schema.add("last", last, Range::at_least(0), "Or the last so many rows.");
   schema.add(
       "column", column,
@@ -54,14 +56,22 @@ void HoldOut::declare(const Schema& schema) {
 }
 
 std::vector<bool> HoldOut::choose(const Table& table, Seed seed) const {
-  const std::array ways{!path.empty(), share.has_value(), every > 0, last > 0, !values.empty()};
+  const std::array ways{!path.empty(), share.has_value(), every > 0,
+                        folds > 0,     last > 0,          !values.empty()};
   if (std::ranges::count(ways, true) > 1 || (!column.empty() && !path.empty())) {
-    throw ParameterError("stimulus.test", "takes only one of path, share, every, last and values");
+    throw ParameterError("stimulus.test",
+                         "takes only one of path, share, every, folds, last and values");
   }
   if (!values.empty() && column.empty())
     throw ParameterError("stimulus.test.values", "needs 'column'");
 
   const Categories* groups = column.empty() ? nullptr : table.extra(column);
+  if (groups == nullptr && !column.empty()) {
+    std::vector<std::string> known(table.extras.size());
+    std::ranges::transform(table.extras, known.begin(), &Categories::column);
+    throw ParameterError("stimulus.test.column", "is '{}', which the data do not have{}", column,
+                         suggestion(column, known));
+  }
   const Index count = groups != nullptr ? std::ssize(groups->names) : table.values.rows;
   std::vector<bool> chosen(count);
   if (groups != nullptr) {
@@ -70,7 +80,8 @@ std::vector<bool> HoldOut::choose(const Table& table, Seed seed) const {
     chosen = random_share(count, *share, seed);
   }
   for (Index i = 0; i < count; ++i)
-    chosen[i] = chosen[i] || (every > 0 && i % every == 0) || i >= count - last;
+    chosen[i] = chosen[i] || (every > 0 && i % every == 0) ||
+                (folds > 0 && i % folds == seed % folds) || i >= count - last;
   if (groups == nullptr) return chosen;
   std::vector<bool> rows(groups->codes.size());
   for (std::size_t i = 0; i < rows.size(); ++i)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sim/stimuli/hold_out.hpp"
+#include "sim/stimuli/input_files.hpp"
+#include "sim/stimuli/stimulus.hpp"
+
+/// From a table that has been read, of whatever origin, to the rows that train and test a map.
+namespace cortimap {
+
+/// A user's table, scaled and split. The test rows' label codes continue those of the training
+/// rows.
+struct Dataset {
+  InputSpace space;
+  std::vector<std::string> sources;  ///< for each feature, its column of the file, if it has one
+  Table training;
+  Table test;
+
+  /// Fits the space's scaling to the training rows, and applies it to both tables.
+  void scale(Scale how, const Path& path, const std::vector<double>& column_weights = {});
+};
+
+/// Which rows train the map, and with which labels.
+struct Split {
+  bool shuffle_labels = false;
+  HoldOut test;
+
+  void declare(const Schema& schema);
+  /// `data.training` holds all the rows beforehand. `read_test_file` reads `test.path`, if given.
+  void apply(Dataset& data, Seed seed, const std::function<Table()>& read_test_file) const;
+  /// `keys`, with the seed where the split depends on it.
+  std::string recipe(const std::string& keys, Seed seed) const;
+};
+
+/// The keys and values declared from the `first` on, which tell one use of a file from another.
+std::string recipe_of(const Schema& schema, std::size_t first);
+
+/// Moves the chosen rows into a table of their own.
+Table take_rows(Table& table, const std::vector<bool>& chosen);
+
+/// Throws if `stimulus.path` was not given.
+void require_path(const Path& path);
+/// Lists further files, unless their paths are empty, among the inputs of a run.
+void note_inputs(Context& context, const std::vector<Path>& paths);
+
+}  // namespace cortimap
