@@ -15,6 +15,10 @@ namespace {
 std::string number_cell(float value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
 
 Table read_rows(const TrainedMap& map, const MapRequest& request, const std::string& id) {
+  if (map.front_end) {
+    if (!id.empty()) throw Error("--id is for tables of numbers; this map names its rows itself");
+    return map.front_end->encode(request.data);
+  }
   // What the training file had besides its features is no feature here either.
   const DataSource& source = map.source;
   ColumnChoice choice{.ignore = source.choice.ignore};
@@ -47,6 +51,14 @@ struct Column {
   bool is_always_known = false;
 };
 
+Column passed_on(std::string name, const Categories& given) {
+  return {std::move(name),
+          [&given](Index row, Index, double) {
+            return given.codes[row] < 0 ? "" : csv_cell(given.names[given.codes[row]]);
+          },
+          true};
+}
+
 std::vector<Column> columns_for(const TrainedMap& map, const MapRequest& request,
                                 const Table& table, const std::string& id) {
   const auto along = [&map](int axis) {
@@ -61,12 +73,11 @@ std::vector<Column> columns_for(const TrainedMap& map, const MapRequest& request
       {"distance",
        [](Index, Index, double distance) { return number_cell(static_cast<float>(distance)); }}};
   if (map.lattice().axes() == 3) columns.push_back({"layer", along(layer_axis)});
-  if (const Categories* ids = table.extra(id)) {
-    columns.push_back({"id",
-                       [ids](Index row, Index, double) {
-                         return ids->codes[row] < 0 ? "" : csv_cell(ids->names[ids->codes[row]]);
-                       },
-                       true});
+  if (map.front_end) {
+    for (const Categories& origin : table.extras)
+      columns.push_back(passed_on(origin.column, origin));
+  } else if (const Categories* ids = table.extra(id)) {
+    columns.push_back(passed_on("id", *ids));
   }
   if (!map.distance_quantiles.empty()) {
     columns.push_back({"outlier_percentile", [&map](Index, Index, double distance) {

@@ -18,7 +18,7 @@ struct MapRequest {
 /// Places each row of a file on the map, and hands the CSV to `write` piece by piece: sample, row,
 /// column and distance; then, where they apply, layer, id, outlier_percentile, label, cluster and
 /// predicted_NAME for each column of weight 0; and with `impute` the features, with the winner's
-/// weight for each gap.
+/// weight for each gap. A map with a front end has its extras, such as time, in place of id.
 void map_rows(const TrainedMap& map, const MapRequest& request,
               const std::function<void(std::string_view)>& write);
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "analysis/figures/views.hpp"
+#include "analysis/measures/map_quality.hpp"
 #include "analysis/measures/statistics.hpp"
 #include "experiment/branch.hpp"
+#include "experiment/trained_map.hpp"
 #include "sim/config/toml.hpp"
 #include "sim/core/version.hpp"
 #include "sim/stimuli/image.hpp"
@@ -119,18 +121,18 @@ void add_stimulus(Response& response, const std::vector<float>& stimulus, const 
 }
 
 void write_log(const Path& path, const RunLog& source, const std::string& title,
-               const Response& response, Snapshot snapshot) {
+               const std::vector<Figure>& figures, Snapshot snapshot, Arrays inputs = {}) {
   RunHeader header{.model = source.header().model,
                    .seed = source.header().seed,
                    .steps = snapshot.step,
                    .program_version = program_version(),
                    .config = source.header().config,
                    .title = title,
-                   .figures = figures_to_json(response.figures),
+                   .figures = figures_to_json(figures),
                    .parent = absolute(source.path()).string(),
                    .parent_step = snapshot.step};
   create_parent_folders(path);
-  LogWriter writer(path, std::move(header), {});
+  LogWriter writer(path, std::move(header), std::move(inputs));
   writer.append(std::move(snapshot));
   writer.close();
 }
@@ -156,6 +158,45 @@ void check_outputs(const PresentRequest& request) {
   }
 }
 
+std::string title_for(const PresentRequest& request, Step step) {
+  return fmt::format("The response to {} at step {}", Path(request.stimulus).filename().string(),
+                     with_commas(step));
+}
+
+/// A sound, an image or texts, on a map that has a front end for them. It needs the log alone.
+RunSummary present_through_front_end(const PresentRequest& request, const RunLog& log, Step step) {
+  if (!request.assignments.empty())
+    throw Error("--set does not apply to a file that the map reads through its front end");
+  const TrainedMap map = TrainedMap::read(log, step);
+  const Path file = request.stimulus;
+  Table rows = map.front_end->encode(file);
+  rows.values = map.scaling.prepared(std::move(rows.values));
+  const Winners winners = map.codebook.match(rows.values);
+  if (std::ranges::max(winners.units) == no_winner)
+    throw Error("{}: has nothing to show: it is silent, or has no word that the map knows",
+                file.string());
+
+  auto [figure, snapshot, inputs] =
+      map.front_end_kind->show({file, map.codebook, rows, winners, !map.labels.empty()});
+  snapshot.step = step;
+  snapshot.measures.push_back({"quantisation_error",
+                               quantisation_error(map.codebook, rows.values, winners),
+                               "mean distance from a stimulus to its winner"});
+  snapshot.maps.push_back(log.read("maps/u_matrix", step));
+  if (!map.labels.empty()) {
+    snapshot.maps.push_back(log.read("maps/label", step));
+    inputs.push_back(log.read("inputs/label_names", step));
+  }
+
+  const TemporaryFolder scratch;
+  const Path written = is_log(request.output) ? request.output : scratch / "response.h5";
+  write_log(written, log, title_for(request, step), {figure}, snapshot, std::move(inputs));
+  const RunLog response(written);
+  const Path picture = picture_for(request.output);
+  write_file(picture, render_views({{&response, figure, step}}, figure_format(picture)));
+  return {request.output, log.header().model, step, true, snapshot.measures};
+}
+
 }  // namespace
 
 Path picture_for(const Path& output) {
@@ -169,6 +210,9 @@ RunSummary present(const PresentRequest& request) {
 
   const bool is_file =
       is_regular_file(Path(request.stimulus)) || Path(request.stimulus).has_extension();
+  if ((is_file || is_directory(Path(request.stimulus))) &&
+      front_end_of(config_in_force(log, step)) != nullptr)
+    return present_through_front_end(request, log, step);
   Value for_pattern;
   Value for_model;
   for (const std::string& assignment : request.assignments) {
@@ -203,10 +247,7 @@ RunSummary present(const PresentRequest& request) {
 
   const TemporaryFolder scratch;
   const Path written = is_log(request.output) ? request.output : scratch / "response.h5";
-  const std::string title =
-      fmt::format("The response to {} at step {}", Path(request.stimulus).filename().string(),
-                  with_commas(step));
-  write_log(written, log, title, response, snapshot);
+  write_log(written, log, title_for(request, step), response.figures, snapshot);
   const Path picture = picture_for(request.output);
   write_file(picture, render_together(RunLog(written), response.figures, figure_format(picture)));
   return {request.output, log.header().model, step, true, snapshot.measures};

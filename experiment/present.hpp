@@ -10,7 +10,8 @@ namespace cortimap {
 
 struct PresentRequest {
   Path log;
-  /// The name of a pattern, or the path of an image or an array.
+  /// The name of a pattern, or the path of an image or an array, or of what the map's front end
+  /// reads.
   std::string stimulus;
   /// KEY=VALUE: under `stimulus` for the pattern, and otherwise for the model, such as a lesion.
   std::vector<std::string> assignments;

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "models/front_ends.hpp"
 #include "sim/config/toml.hpp"
 #include "sim/core/stopwatch.hpp"
 #include "sim/learning/principal_components.hpp"
@@ -118,6 +119,20 @@ DataSource source_of(const Value& config) {
   return source;
 }
 
+Path data_path(const Value& config) {
+  Path path;
+  Schema(config).section("stimulus").add("path", path, "");
+  return path.has_filename() ? path : path.parent_path();
+}
+
+/// Unless the kind is given, sound, an image or a folder of texts gets the subject that reads it.
+const FrontEndKind* settle_front_end(Value& config) {
+  if (config.find({"stimulus", "kind"}) != nullptr) return front_end_of(config);
+  const FrontEndKind* kind = front_end_for(data_path(config));
+  if (kind != nullptr) config.set({"stimulus", "kind"}, {std::string(kind->subject)});
+  return kind;
+}
+
 /// Reads again, with the config changed, where the first column of text is not the label after all.
 Table read_with_labels_settled(Value& config, InputFiles& files) {
   while (true) {
@@ -141,6 +156,7 @@ Table read_with_labels_settled(Value& config, InputFiles& files) {
 
 TrainingPlan::TrainingPlan(Value given)
     : config(std::move(given)), files(std::make_shared<InputFiles>()) {
+  const FrontEndKind* front_end = settle_front_end(config);
   const Experiment as_given(
       config);  // so that a misspelt key is reported before a large file is read
   const auto choose = [&](std::string_view key, const Value& value) {
@@ -152,7 +168,16 @@ TrainingPlan::TrainingPlan(Value given)
   };
   const auto shown = [&](std::string_view key) { return to_toml(*config.find(parse_key(key))); };
 
-  choose("title", {"A map of " + source_of(config).path.filename().string()});
+  choose("title", {"A map of " + data_path(config).filename().string()});
+  if (front_end != nullptr) {
+    for (const std::string_view assignment : front_end->defaults) choose_toml(assignment);
+    config = parse_toml(Experiment(config).resolved_config(), {"the chosen config"});
+    account = aligned({{"kind", shown("stimulus.kind")},
+                       {"lattice", shown("lattice.shape") + ", " + shown("lattice.grid")},
+                       {"learning", fmt::format("{} for {} steps, sigma {}", shown("learning.rule"),
+                                                shown("steps"), shown("learning.sigma"))}});
+    return;
+  }
   Table table = read_with_labels_settled(config, *files);
   const DataSource asked = source_of(config);
   std::vector<std::string> ignored = asked.choice.ignore;

@@ -10,13 +10,13 @@
 
 namespace cortimap {
 
-TrainedMap TrainedMap::read(const RunLog& log) {
+TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
   const std::string name = log.path().string();
   if (log.header().model != "som" || !log.has("state/weights")) {
     throw Error("{}: is a run of '{}', and this needs a map from the som model", name,
                 log.header().model);
   }
-  const Step step = log.state_step({});
+  const Step step = log.state_step(wanted);
   const auto numbers = [&](const std::string& array) {
     return log.has(array) ? log.read(array, step).numbers() : std::vector<double>{};
   };
@@ -53,7 +53,8 @@ TrainedMap TrainedMap::read(const RunLog& log) {
 
   Codebook codebook(lattice, rule, treatment.scaling.applied(weights), treatment.periods,
                     lesion.silenced_units(lattice));
-  const bool has_ended = log.is_complete();
+  const bool has_ended = log.is_complete() && step == log.steps().back();
+  const FrontEndKind* kind = front_end_of(schema.config());
   return {log.path(),
           std::move(source),
           names,
@@ -65,7 +66,9 @@ TrainedMap TrainedMap::read(const RunLog& log) {
           texts("inputs/label_names"),
           has_ended ? integers("final/hits") : Labels{},
           has_ended ? numbers("final/distance_quantiles") : std::vector<double>{},
-          has_ended ? integers("final/cluster") : Labels{}};
+          has_ended ? integers("final/cluster") : Labels{},
+          kind,
+          kind == nullptr ? nullptr : kind->restore(schema.section("stimulus"), log)};
 }
 
 std::string TrainedMap::label_of(Index unit) const {

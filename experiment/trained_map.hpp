@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/measures/labelling.hpp"
+#include "models/front_ends.hpp"
 #include "sim/stimuli/data_source.hpp"
 #include "sim/storage/run_log.hpp"
 
@@ -28,7 +29,12 @@ struct TrainedMap {
   std::vector<double> distance_quantiles;
   Labels final_clusters;
 
-  static TrainedMap read(const RunLog& log);
+  // Both are null unless the map reads its files through a front end.
+  const FrontEndKind* front_end_kind = nullptr;
+  std::shared_ptr<const FrontEnd> front_end;
+
+  /// At a step whose state the log keeps, or with none the last.
+  static TrainedMap read(const RunLog& log, std::optional<Step> wanted = {});
 
   const Lattice& lattice() const { return codebook.lattice(); }
   std::string label_of(Index unit) const;

@@ -3,7 +3,38 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/measures/map_quality.hpp"
+#include "analysis/measures/statistics.hpp"
+
 namespace cortimap {
+namespace {
+
+/// Between the means of every two classes that have a winner. Missing values are left out.
+std::vector<double> class_distances(const Matrix& points, const Table& labelled,
+                                    const Winners& winners) {
+  Matrix means(std::ssize(labelled.label_names), points.columns);
+  Matrix counts = means;
+  std::vector<bool> is_present(means.rows);
+  for (Index i = 0; i < points.rows; ++i) {
+    const Index label = labelled.labels[i];
+    if (label == unlabelled || winners.of(i) == no_winner) continue;
+    is_present[label] = true;
+    for (Index f = 0; f < points.columns; ++f) {
+      if (!std::isnan(points(i, f)))
+        means(label, f) += (points(i, f) - means(label, f)) / ++counts(label, f);
+    }
+  }
+  std::vector<double> distances;
+  for (Index a = 0; a < means.rows; ++a) {
+    for (Index b = 0; b < a; ++b) {
+      if (is_present[a] && is_present[b])
+        distances.push_back(distance_between(means.row(a), means.row(b)));
+    }
+  }
+  return distances;
+}
+
+}  // namespace
 
 Labels completed_labels(const Matrix& weights, Labels labels) {
   std::array<std::vector<float>, 2> rows;  // unlabelled, labelled
@@ -50,6 +81,17 @@ double label_agreement(const Lattice& lattice, const Labels& labels) {
   return share(std::ranges::count_if(
                    pairs, [&](auto pair) { return labels[pair.first] == labels[pair.second]; }),
                std::ssize(pairs));
+}
+
+double class_layout(const Lattice& lattice, const Table& stimuli, const Winners& winners) {
+  if (std::ranges::count(lattice.periodic(), true) > 0) return undefined;
+  Matrix places(winners.stimuli(), 3);
+  for (Index i = 0; i < places.rows; ++i) {
+    if (winners.of(i) != no_winner)
+      std::ranges::copy(lattice.position(lattice.indices(winners.of(i))), places.row(i).begin());
+  }
+  return spearman_correlation(class_distances(stimuli.values, stimuli, winners),
+                              class_distances(places, stimuli, winners));
 }
 
 }  // namespace cortimap

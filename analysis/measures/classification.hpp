@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/measures/labelling.hpp"
+#include "sim/stimuli/table.hpp"
 
 namespace cortimap {
 
@@ -14,5 +15,8 @@ std::vector<double> confusion(const Labels& unit_labels, const Winners& winners,
                               const Labels& stimulus_labels, Index classes);
 /// The share of neighbouring units that have the same label.
 double label_agreement(const Lattice& lattice, const Labels& labels);
+/// Spearman's correlation, over the pairs of classes, of the distance between their mean stimuli
+/// with that between the mean places of their winners. Undefined on a periodic lattice.
+double class_layout(const Lattice& lattice, const Table& stimuli, const Winners& winners);
 
 }  // namespace cortimap

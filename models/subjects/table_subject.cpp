@@ -37,12 +37,15 @@ void TableSubject::observe(const MapView& map, Snapshot& snapshot) const {
   const Dimensions lattice = map.lattice().dimensions();
   const Matrix searched = map.codebook.searched_weights();
   const Table& test = held_out(map.occasion);
-  const Winners test_winners = map.codebook.match(test.values);
+  const Winners test_winners = map.codebook.match(test.values, 2);
   if (!map.probes.labels.empty()) observe_labels(map, searched, test, test_winners, snapshot);
   if (test.values.rows > 0) {
     snapshot.measures.push_back({"test_quantisation_error",
                                  quantisation_error(map.codebook, test.values, test_winners),
                                  "mean distance from a held-out row to its winner"});
+    snapshot.measures.push_back({"test_topographic_error",
+                                 topographic_error(map.lattice(), test_winners),
+                                 "share of held-out rows whose two best units do not touch"});
   }
   snapshot.measures.push_back(
       {"trustworthiness",
@@ -135,6 +138,10 @@ void TableSubject::observe_labels(const MapView& map, const Matrix& searched, co
   snapshot.measures.push_back({"label_agreement", label_agreement(map.lattice(), labels),
                                "share of neighbouring units with one label"});
   if (!has_confusion()) return;
+  if (is_tested) {
+    snapshot.measures.push_back({"class_layout", class_layout(map.lattice(), test, test_winners),
+                                 "how far the classes lie on the map as they do in the data"});
+  }
   const std::vector<std::string>& names = data_->training.label_names;
   snapshot.final.push_back(
       {"confusion",

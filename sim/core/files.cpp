@@ -1,5 +1,6 @@
 #include "sim/core/files.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -60,10 +61,37 @@ std::uint32_t checksum(std::string_view bytes, std::uint32_t of_earlier_bytes) {
   return crc32_z(of_earlier_bytes, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
+std::vector<Path> files_under(const Path& folder) {
+  using Walk = std::filesystem::recursive_directory_iterator;
+  std::vector<Path> files;
+  std::error_code failure;
+  for (Walk walk(folder, std::filesystem::directory_options::follow_directory_symlink, failure);
+       walk != Walk(); walk.increment(failure)) {
+    if (walk->path().filename().string().starts_with('.')) {
+      walk.disable_recursion_pending();
+    } else if (walk->is_regular_file(failure)) {
+      files.push_back(walk->path());
+    } else if (failure) {
+      throw Error("{}: cannot be read: {}", walk->path().string(), failure.message());
+    }
+  }
+  if (failure) throw Error("{}: cannot be listed: {}", folder.string(), failure.message());
+  std::ranges::sort(files);
+  return files;
+}
+
 std::string file_checksum(const Path& path) {
   std::uint32_t sum = 0;
-  for_each_piece(DatasetPath(path).file,
-                 [&](std::string_view piece) { sum = checksum(piece, sum); });
+  const auto add = [&](std::string_view piece) { sum = checksum(piece, sum); };
+  std::error_code unreadable;
+  if (is_directory(path, unreadable)) {
+    for (const Path& file : files_under(path)) {
+      add(file.lexically_relative(path).string());
+      for_each_piece(file, add);
+    }
+  } else {
+    for_each_piece(DatasetPath(path).file, add);
+  }
   return fmt::format("crc32:{:08x}", sum);
 }
 

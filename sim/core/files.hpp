@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cortimap {
 
@@ -13,7 +14,9 @@ using Path = std::filesystem::path;
 void require_readable(const Path& path);
 std::string read_file(const Path& path);
 std::uint32_t checksum(std::string_view bytes, std::uint32_t of_earlier_bytes = 0);
-/// "crc32:" and eight hex digits.
+/// In a folder and its subfolders, in the order of their names, without the hidden ones.
+std::vector<Path> files_under(const Path& folder);
+/// "crc32:" and eight hex digits. That of a folder covers its files and their names.
 std::string file_checksum(const Path& path);
 
 /// "$NAME/rest", in the folder that this environment variable names; as it is, if that is not set.

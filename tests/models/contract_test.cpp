@@ -8,6 +8,7 @@
 #include "experiment/run.hpp"
 #include "experiment/shipped.hpp"
 #include "models/catalogue.hpp"
+#include "models/front_ends.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"
 #include "tests/support/experiments.hpp"
@@ -61,6 +62,7 @@ Cases catalogue(const ScratchFolder& folder) {
   }
   for (const auto& subject : subject_kinds()) {
     Value config = with({}, {"model=som", "stimulus.kind=" + subject.name});
+    if (front_end_of(config) != nullptr) continue;  // it needs a file, which its shipped config has
     cases.emplace_back("subject " + subject.name,
                        subject.name == "file" ? with(config, {path}) : config);
   }
