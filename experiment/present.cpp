@@ -179,14 +179,19 @@ RunSummary present_through_front_end(const PresentRequest& request, const RunLog
   auto [figure, snapshot, inputs] =
       map.front_end_kind->show({file, map.codebook, rows, winners, !map.labels.empty()});
   snapshot.step = step;
+  snapshot.state.push_back({"winners",
+                            {{"sample", winners.stimuli()}},
+                            best_units(winners),
+                            "winning unit, counted row by row, or -1"});
   snapshot.measures.push_back({"quantisation_error",
                                quantisation_error(map.codebook, rows.values, winners),
                                "mean distance from a stimulus to its winner"});
-  snapshot.maps.push_back(log.read("maps/u_matrix", step));
-  if (!map.labels.empty()) {
-    snapshot.maps.push_back(log.read("maps/label", step));
-    inputs.push_back(log.read("inputs/label_names", step));
-  }
+  const auto copy = [&](const Path& array, Arrays& group) {
+    if (log.has(array)) group.emplace_back(log.read(array, step)).name = array.filename();
+  };
+  copy("maps/u_matrix", snapshot.maps);
+  copy("maps/label", snapshot.maps);
+  copy("inputs/label_names", inputs);
 
   const TemporaryFolder scratch;
   const Path written = is_log(request.output) ? request.output : scratch / "response.h5";

@@ -20,8 +20,8 @@ struct Placement {
   bool map_has_labels = false;
 };
 
-/// The picture of a placement, with its arrays. It may also use the map's `maps/label`,
-/// `maps/u_matrix` and `inputs/label_names`.
+/// The picture of a placement, with its arrays. It may also use `state/winners` (sample), and the
+/// map's `maps/label`, `maps/u_matrix` and `inputs/label_names`.
 struct Showing {
   Figure figure;
   Snapshot snapshot{};
@@ -39,6 +39,14 @@ struct FrontEndKind {
   std::unique_ptr<FrontEnd> (*restore)(const Schema& stimulus, const RunLog& log);
   Showing (*show)(const Placement& placement);
 };
+
+/// `restore`, for a front end that fits nothing to its data.
+template <class Type>
+std::unique_ptr<FrontEnd> restore_declared(const Schema& stimulus, const RunLog& /*log*/) {
+  auto front_end = std::make_unique<Type>();
+  front_end->declare(stimulus);
+  return front_end;
+}
 
 /// That of a config's `stimulus.kind`; null if it has none.
 const FrontEndKind* front_end_of(const Value& config);

@@ -110,6 +110,12 @@ double topographic_error(const Lattice& lattice, const Winners& best_two) {
   return share(apart, count);
 }
 
+std::vector<std::int64_t> best_units(const Winners& winners) {
+  std::vector<std::int64_t> units(winners.stimuli());
+  for (Index i = 0; i < winners.stimuli(); ++i) units[i] = winners.of(i);
+  return units;
+}
+
 std::vector<std::int64_t> hits(Index units, const Winners& winners) {
   std::vector<std::int64_t> counts(units);
   for (Index i = 0; i < winners.stimuli(); ++i) {

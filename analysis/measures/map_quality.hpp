@@ -28,6 +28,8 @@ std::vector<float> distance_quantiles(const Codebook& map, const Matrix& stimuli
 double trustworthiness(const Codebook& map, const Matrix& stimuli);
 /// The share of stimuli whose two best units do not touch, at a side or a corner.
 double topographic_error(const Lattice& lattice, const Winners& best_two);
+/// Each stimulus's winner, or -1.
+std::vector<std::int64_t> best_units(const Winners& winners);
 /// How many stimuli each unit wins.
 std::vector<std::int64_t> hits(Index units, const Winners& winners);
 /// Each unit's mean distance from its neighbours in input space.

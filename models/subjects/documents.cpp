@@ -147,14 +147,15 @@ class Documents : public TableSubject {
 
 Showing show_documents(const Placement& placed) {
   Figure figure = words_figure(placed.codebook.lattice(), placed.map_has_labels, "inputs/documents",
-                               "maps/document_units");
+                               "state/winners");
   figure.name = "documents";
   figure.title = "Where the documents fall";
-  const Dimension documents{"document", placed.winners.stimuli()};
-  const Labels units(placed.winners.units.begin(), placed.winners.units.end());
   return {figure,
-          {.maps = {{"document_units", {documents}, units, "winner, counted row by row, or -1"}}},
-          {{"documents", {documents}, placed.rows.extras.front().names, "document"}}};
+          {},
+          {{"documents",
+            {{"sample", placed.winners.stimuli()}},
+            placed.rows.extras.front().names,
+            "document"}}};
 }
 
 std::unique_ptr<FrontEnd> restore_vectors(const Schema& stimulus, const RunLog& log) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/measures/image_code.hpp"
+#include "analysis/measures/map_quality.hpp"
 #include "models/catalogue.hpp"
 #include "models/front_ends.hpp"
 #include "models/subjects/table_subject.hpp"
@@ -20,14 +21,15 @@ constexpr const char* about =
 
 Neighbouring units hold similar blocks, so a wrong bit in a place does less harm than with an unordered codebook. The task and its measures are ours.)";
 
-std::vector<Index> units_of(const Winners& winners) {
-  std::vector<Index> units(winners.stimuli());
-  for (Index i = 0; i < winners.stimuli(); ++i) units[i] = winners.of(i);
-  return units;
-}
-
 Measure psnr_measure(const Matrix& blocks, const Matrix& weights, const std::vector<Index>& units) {
   return {"psnr", psnr_db(blocks, weights, units), "peak signal-to-noise ratio", "dB"};
+}
+
+/// Figures show grey levels as ink on paper.
+Array as_darkness(Array brightness) {
+  for (float& level : std::get<std::vector<float>>(brightness.values)) level = 1 - level;
+  brightness.long_name = "darkness";
+  return brightness;
 }
 
 /// An image beside its reconstructions, reduced where it has more pixels than a figure can show.
@@ -50,7 +52,7 @@ class Comparison {
     for (Index i = 0; i < pixels_.rows; ++i) pixels_(i, version) = reduced.values[i];
   }
 
-  Array array() && { return {"pictures", dimensions_, std::move(pixels_.values), "brightness"}; }
+  Array array() && { return as_darkness({"pictures", dimensions_, std::move(pixels_.values)}); }
 
  private:
   Dimensions dimensions_;
@@ -96,7 +98,7 @@ class ImageCode : public TableSubject {
 
   void observe(const MapView& map, Snapshot& snapshot) const override {
     TableSubject::observe(map, snapshot);
-    const std::vector<Index> sent = units_of(map.winners);
+    const std::vector<Index> sent = best_units(map.winners);
     const std::vector<Index> received =
         with_flipped_bits(map.lattice(), sent, flip_probability_, seed_);
     snapshot.measures.push_back(psnr_measure(map.probes.values, map.weights, sent));
@@ -104,13 +106,15 @@ class ImageCode : public TableSubject {
                                  "PSNR with bit errors", "dB"});
     if (const Matrix& test = held_out(map.occasion).values; test.rows > 0) {
       snapshot.measures.push_back({"test_psnr",
-                                   psnr_db(test, map.weights, units_of(map.codebook.match(test))),
+                                   psnr_db(test, map.weights, best_units(map.codebook.match(test))),
                                    "PSNR of the held-out image", "dB"});
     }
     snapshot.measures.push_back({"bits_per_pixel",
                                  share(code_bits(map.lattice()), square(front_end_.side)),
                                  "length of the code, without the codebook"});
 
+    Array& prototypes = *std::ranges::find(snapshot.final, "prototypes", &Array::name);
+    prototypes = as_darkness(prototypes);
     Comparison pictures(*image_, {"original", "rebuilt", "with bit errors"});
     if (map.occasion.is_last) {
       pictures.set(0, *image_);
@@ -122,6 +126,7 @@ class ImageCode : public TableSubject {
 
   std::vector<Figure> figures(const Lattice& lattice) const override {
     std::vector<Figure> figures = TableSubject::figures(lattice);
+    std::ranges::find(figures, "prototypes", &Figure::name)->range = {0, 1};
     figures.insert(figures.begin(), reconstruction_figure());
     return figures;
   }
@@ -153,10 +158,16 @@ class ImageCode : public TableSubject {
   Seed seed_;
 };
 
+/// A JPEG cannot be read, but should be refused as an image.
+bool is_named_as_image(const Path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  return extension == ".png" || extension == ".pgm" || extension == ".jpg" || extension == ".jpeg";
+}
+
 Showing show_reconstruction(const Placement& placed) {
   const Matrix image = read_image(placed.file);
   const Matrix weights = placed.codebook.weights();
-  const std::vector<Index> units = units_of(placed.winners);
+  const std::vector<Index> units = best_units(placed.winners);
   ImageBlocks blocks;
   blocks.side = placed.rows.image.front().size;
   Comparison pictures(image, {"original", "rebuilt"});
@@ -176,18 +187,9 @@ Kind<Subject> image_blocks_subject() {
 
 FrontEndKind image_blocks_front_end() {
   return {.subject = "image_blocks",
-          .recognises =
-              [](const Path& path) {
-                const std::string extension = lower_case(path.extension().string());
-                return extension == ".png" || extension == ".pgm" || extension == ".jpg" ||
-                       extension == ".jpeg";
-              },
+          .recognises = is_named_as_image,
           .defaults = {"lattice.shape=[16, 16]"},
-          .restore = [](const Schema& stimulus, const RunLog&) -> std::unique_ptr<FrontEnd> {
-            auto front_end = std::make_unique<ImageBlocks>();
-            front_end->declare(stimulus);
-            return front_end;
-          },
+          .restore = restore_declared<ImageBlocks>,
           .show = show_reconstruction};
 }
 

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "analysis/measures/labelling.hpp"
+#include "analysis/measures/map_quality.hpp"
 #include "analysis/measures/trajectory.hpp"
 #include "models/catalogue.hpp"
 #include "models/front_ends.hpp"
@@ -16,13 +17,6 @@ constexpr const char* about =
     R"(A phoneme map. Each stimulus is the spectrum of one short frame of sound, less its mean and scaled to length 1, so that loudness does not count. Units come to prefer the sounds of single phonemes, and a spoken word moves the winner along a path. Labels take no part in the online and batch rules: they name the units afterwards.
 
 It is after Kohonen (1988), IEEE Computer 21(3), 11-22. The 15 channels from 200 Hz to 5 kHz and the scaling are recalled, not checked against the paper. The rest of the front end is ours.)";
-
-Array path_array(const Winners& winners) {
-  return {"path",
-          {{"frame", winners.stimuli()}},
-          Labels(winners.units.begin(), winners.units.end()),
-          "the unit that wins each frame, counted row by row; -1 in silence"};
-}
 
 Figure path_figure(const Lattice& lattice, bool has_labels, const std::string& recording) {
   Figure figure = backdrop_figure(lattice, has_labels);
@@ -96,7 +90,10 @@ class Speech : public TableSubject {
       snapshot.measures.push_back(
           {"mapped_labels", static_cast<double>(used.size()), "labels that have a unit"});
     }
-    snapshot.maps.push_back(path_array(map.codebook.match(traced_.frames)));
+    snapshot.maps.push_back({"path",
+                             {{"frame", traced_.frames.rows}},
+                             best_units(map.codebook.match(traced_.frames)),
+                             "the unit that wins each frame, counted row by row; -1 in silence"});
   }
 
   std::vector<Figure> figures(const Lattice& lattice) const override {
@@ -154,6 +151,18 @@ class Speech : public TableSubject {
   Passage traced_;
 };
 
+bool holds_sound(const Path& path) {
+  return is_directory(path) ? std::ranges::any_of(files_under(path), is_named_as_sound)
+                            : is_named_as_sound(path);
+}
+
+Showing show_path(const Placement& placed) {
+  Figure figure =
+      path_figure(placed.codebook.lattice(), placed.map_has_labels, placed.file.filename());
+  figure.path = "state/winners";
+  return {figure};
+}
+
 }  // namespace
 
 Kind<Subject> speech_subject() {
@@ -163,24 +172,10 @@ Kind<Subject> speech_subject() {
 
 FrontEndKind speech_front_end() {
   return {.subject = "speech",
-          .recognises =
-              [](const Path& path) {
-                return is_directory(path)
-                           ? std::ranges::any_of(files_under(path), is_named_as_sound)
-                           : is_named_as_sound(path);
-              },
+          .recognises = holds_sound,
           .defaults = {"lattice.shape=[8, 12]", "lattice.grid=hex"},
-          .restore = [](const Schema& stimulus, const RunLog&) -> std::unique_ptr<FrontEnd> {
-            auto front_end = std::make_unique<SpeechFrames>();
-            front_end->declare(stimulus);
-            return front_end;
-          },
-          .show =
-              [](const Placement& placed) {
-                return Showing{path_figure(placed.codebook.lattice(), placed.map_has_labels,
-                                           placed.file.filename()),
-                               {.maps = {path_array(placed.winners)}}};
-              }};
+          .restore = restore_declared<SpeechFrames>,
+          .show = show_path};
 }
 
 }  // namespace cortimap
