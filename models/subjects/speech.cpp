@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "analysis/measures/labelling.hpp"
@@ -18,34 +19,53 @@ constexpr const char* about =
 
 It is after Kohonen (1988), IEEE Computer 21(3), 11-22. The 15 channels from 200 Hz to 5 kHz and the scaling are recalled, not checked against the paper. The rest of the front end is ours.)";
 
-Figure path_figure(const Lattice& lattice, bool has_labels, const std::string& recording) {
-  Figure figure = backdrop_figure(lattice, has_labels);
-  figure.name = "path";
-  figure.title = "The path of " + recording;
-  figure.caption = "From the dot on, the arrows follow the winner from frame to frame.";
-  figure.path = "maps/path";
-  return figure;
+Matrix rows_of(const Matrix& all, Index first, Index count) {
+  const auto begin = all.values.begin() + first * all.columns;
+  return {all.columns, std::vector(begin, begin + count * all.columns)};
 }
 
-/// The first frames of a table, with a code for the recording of each, or none if it does not say.
-struct Passage {
-  Matrix frames;
-  Labels recordings;
-  std::string name = "the first frames";
+/// Empty for a table of frames that does not say.
+std::span<const std::int64_t> recordings_of(const Table& table) {
+  const Categories* given = table.extra("recording");
+  return given == nullptr ? std::span<const std::int64_t>() : given->codes;
+}
 
-  Passage(const Table& table, Index most)
-      : frames(std::min(most, table.values.rows), table.values.columns) {
-    std::copy_n(table.values.values.begin(), frames.values.size(), frames.values.begin());
-    const Categories* given = table.extra("recording");
-    if (given == nullptr || frames.rows == 0) return;
-    recordings.assign(given->codes.begin(), given->codes.begin() + frames.rows);
-    if (recordings.front() >= 0) name = given->names[recordings.front()];
+/// The first recording of a table, from its first sound on and for as long as a path stays legible.
+class Trace {
+ public:
+  explicit Trace(const Table& table) {
+    constexpr Index most_frames = 300;
+    const std::span<const std::int64_t> recordings = recordings_of(table);
+    Index first = 0;
+    while (first + 1 < table.values.rows && std::isnan(table.values(first, 0))) ++first;
+    Index end = first;
+    while (end < table.values.rows && (recordings.empty() || recordings[end] == recordings[first]))
+      ++end;
+    frames_ = rows_of(table.values, first, std::min(end - first, most_frames));
+    if (!recordings.empty() && recordings[first] >= 0)
+      name_ = table.extra("recording")->names[recordings[first]];
+    if (end - first > most_frames) name_ += fmt::format(" (first {} frames)", most_frames);
   }
 
-  Index first_recording_length() const {
-    const auto last = std::ranges::adjacent_find(recordings, std::not_equal_to{});
-    return last == recordings.end() ? frames.rows : last - recordings.begin() + 1;
+  Array path(const Codebook& map) const {
+    return {"path",
+            {{"frame", frames_.rows}},
+            best_units(map.match(frames_)),
+            "the unit that wins each frame, counted row by row; -1 in silence"};
   }
+
+  Figure figure(const Lattice& lattice, bool has_labels) const {
+    Figure figure = backdrop_figure(lattice, has_labels);
+    figure.name = "path";
+    figure.title = "The path of " + name_;
+    figure.caption = "From the dot on, the arrows follow the winner from frame to frame.";
+    figure.path = "maps/path";
+    return figure;
+  }
+
+ private:
+  Matrix frames_;
+  std::string name_ = "the sound";
 };
 
 class Speech : public TableSubject {
@@ -74,14 +94,15 @@ class Speech : public TableSubject {
 
   Speech(const Parameters& parameters, Context& context)
       : TableSubject(load(parameters, context), parameters.table, context.seed),
-        traced_(load_trace(parameters, context)) {}
+        trace_(load_trace(parameters, context)) {}
 
   void observe(const MapView& map, Snapshot& snapshot) const override {
     TableSubject::observe(map, snapshot);
-    const Passage passage(scored(), map.occasion.is_last ? scored().values.rows : probe_count);
-    const Winners winners = map.codebook.match(passage.frames);
+    const Matrix& frames = scored().values;
+    const Winners winners = map.codebook.match(rows_of(
+        frames, 0, map.occasion.is_last ? frames.rows : std::min(frames.rows, probe_count)));
     snapshot.measures.push_back({"step_ratio",
-                                 step_ratio(map.lattice(), winners, passage.recordings),
+                                 step_ratio(map.lattice(), winners, recordings_of(scored())),
                                  "length of the winner's moves, relative to random ones"});
     if (const Array* labels = find_array(snapshot.maps, "label")) {
       std::set<std::int64_t> used(labels->as<std::int64_t>().begin(),
@@ -90,16 +111,12 @@ class Speech : public TableSubject {
       snapshot.measures.push_back(
           {"mapped_labels", static_cast<double>(used.size()), "labels that have a unit"});
     }
-    snapshot.maps.push_back({"path",
-                             {{"frame", traced_.frames.rows}},
-                             best_units(map.codebook.match(traced_.frames)),
-                             "the unit that wins each frame, counted row by row; -1 in silence"});
+    snapshot.maps.push_back(trace_.path(map.codebook));
   }
 
   std::vector<Figure> figures(const Lattice& lattice) const override {
     std::vector<Figure> figures = TableSubject::figures(lattice);
-    figures.insert(figures.begin(),
-                   path_figure(lattice, !data().training.labels.empty(), traced_.name));
+    figures.insert(figures.begin(), trace_.figure(lattice, !data().training.labels.empty()));
     return figures;
   }
 
@@ -133,14 +150,12 @@ class Speech : public TableSubject {
         });
   }
 
-  Passage load_trace(const Parameters& parameters, Context& context) const {
-    constexpr Index legible_frames = 150;
-    if (parameters.trace.empty())
-      return {scored(), Passage(scored(), legible_frames).first_recording_length()};
-    return *context.load<Passage>(parameters.trace, parameters.recipe + "trace", [&] {
+  Trace load_trace(const Parameters& parameters, Context& context) const {
+    if (parameters.trace.empty()) return Trace(scored());
+    return *context.load<Trace>(parameters.trace, parameters.recipe + "trace", [&] {
       Table table = parameters.front_end.encode(parameters.trace);
       table.values = data().space.scaling.prepared(std::move(table.values));
-      return Passage(table, table.values.rows);
+      return Trace(table);
     });
   }
 
@@ -148,7 +163,7 @@ class Speech : public TableSubject {
     return data().test.values.rows > 0 ? data().test : data().training;
   }
 
-  Passage traced_;
+  Trace trace_;
 };
 
 bool holds_sound(const Path& path) {
@@ -157,10 +172,9 @@ bool holds_sound(const Path& path) {
 }
 
 Showing show_path(const Placement& placed) {
-  Figure figure =
-      path_figure(placed.codebook.lattice(), placed.map_has_labels, placed.file.filename());
-  figure.path = "state/winners";
-  return {figure};
+  const Trace trace(placed.rows);
+  return {trace.figure(placed.codebook.lattice(), placed.map_has_labels),
+          {.maps = {trace.path(placed.codebook)}}};
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ std::vector<Segment> read_segments(const Path& path, const Sound& sound) {
   while (const auto text = lines.next()) {
     // Audacity gives a label's range of frequencies on a line that starts with a backslash.
     const std::string_view line = trim(*text);
-    if (line.empty() || line.front() == '#' || line.front() == '\\') continue;
+    if (line.empty() || line.starts_with("# ") || line.front() == '\\') continue;
     segments.push_back(parse_segment(line, extension == ".lab",
                                      fmt::format("{}:{}", path.string(), lines.number())));
   }

@@ -77,7 +77,7 @@ def test_present_draws_the_path_that_map_prints(cortimap, word):
         h5py.File(cortimap.folder / "path.h5") as shown,
         h5py.File(cortimap.folder / "map.h5") as log,
     ):
-        assert list(shown["state/winners"][-1]) == list(units) == list(log["maps/path"][-1])
+        assert list(shown["maps/path"][-1]) == list(units) == list(log["maps/path"][-1])
     assert Image.open(cortimap.folder / "path.png").width > 500
 
 
