@@ -72,7 +72,7 @@ def test_a_word_is_read_alike_at_any_rate_and_in_stereo(cortimap, word):
 def test_present_draws_the_path_that_map_prints(cortimap, word):
     cortimap("present", "map.h5", word, "-o", "path.h5")
     rows = placed(cortimap, "map.h5", word)
-    units = (12 * rows.row + rows.column).fillna(-1)
+    units = (12 * rows.row + rows.column).loc[rows.row.first_valid_index() :].fillna(-1)
     with (
         h5py.File(cortimap.folder / "path.h5") as shown,
         h5py.File(cortimap.folder / "map.h5") as log,

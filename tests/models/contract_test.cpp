@@ -61,8 +61,9 @@ Cases catalogue(const ScratchFolder& folder) {
     cases.emplace_back("model " + model.name, with({}, {"model=" + model.name}));
   }
   for (const auto& subject : subject_kinds()) {
+    // One with a front end needs a file of its own sort, which its shipped config has.
+    if (front_end_of(with({}, {"stimulus.kind=" + subject.name})) != nullptr) continue;
     Value config = with({}, {"model=som", "stimulus.kind=" + subject.name});
-    if (front_end_of(config) != nullptr) continue;  // it needs a file, which its shipped config has
     cases.emplace_back("subject " + subject.name,
                        subject.name == "file" ? with(config, {path}) : config);
   }
