@@ -119,6 +119,27 @@ DataSource source_of(const Value& config) {
   return source;
 }
 
+/// Sets a key that the user has left open.
+void choose(Value& config, std::string_view key, const Value& value) {
+  if (config.find(parse_key(key)) == nullptr) config.set(parse_key(key), value);
+}
+
+void choose_toml(Value& config, std::string_view assignment) {
+  const auto [key, value] = parse_assignment(assignment, "the default");
+  choose(config, to_toml(key), value);
+}
+
+std::string shown(const Value& config, std::string_view key) {
+  return to_toml(*config.find(parse_key(key)));
+}
+
+/// Empty where there is none.
+std::vector<Index> given_shape(const Value& config) {
+  std::vector<Index> shape;
+  Schema(config).section("lattice").add("shape", shape, "");
+  return shape;
+}
+
 Path data_path(const Value& config) {
   Path path;
   Schema(config).section("stimulus").add("path", path, "");
@@ -131,6 +152,18 @@ const FrontEndKind* settle_front_end(Value& config) {
   const FrontEndKind* kind = front_end_for(data_path(config));
   if (kind != nullptr) config.set({"stimulus", "kind"}, {std::string(kind->subject)});
   return kind;
+}
+
+/// Gives an account of the choices.
+std::string complete_for(const FrontEndKind& front_end, Value& config) {
+  if (given_shape(config).size() == 1) choose_toml(config, "lattice.grid=square");
+  for (const std::string_view assignment : front_end.defaults) choose_toml(config, assignment);
+  config = parse_toml(Experiment(config).resolved_config(), {"the chosen config"});
+  return aligned(
+      {{"kind", shown(config, "stimulus.kind")},
+       {"lattice", shown(config, "lattice.shape") + ", " + shown(config, "lattice.grid")},
+       {"learning", fmt::format("{} for {} steps, sigma {}", shown(config, "learning.rule"),
+                                shown(config, "steps"), shown(config, "learning.sigma"))}});
 }
 
 /// Reads again, with the config changed, where the first column of text is not the label after all.
@@ -159,23 +192,9 @@ TrainingPlan::TrainingPlan(Value given)
   const FrontEndKind* front_end = settle_front_end(config);
   const Experiment as_given(
       config);  // so that a misspelt key is reported before a large file is read
-  const auto choose = [&](std::string_view key, const Value& value) {
-    if (config.find(parse_key(key)) == nullptr) config.set(parse_key(key), value);
-  };
-  const auto choose_toml = [&](std::string_view assignment) {
-    const auto [key, value] = parse_assignment(assignment, "the default");
-    choose(to_toml(key), value);
-  };
-  const auto shown = [&](std::string_view key) { return to_toml(*config.find(parse_key(key))); };
-
-  choose("title", {"A map of " + data_path(config).filename().string()});
+  choose(config, "title", {"A map of " + data_path(config).filename().string()});
   if (front_end != nullptr) {
-    for (const std::string_view assignment : front_end->defaults) choose_toml(assignment);
-    config = parse_toml(Experiment(config).resolved_config(), {"the chosen config"});
-    account = aligned({{"kind", shown("stimulus.kind")},
-                       {"lattice", shown("lattice.shape") + ", " + shown("lattice.grid")},
-                       {"learning", fmt::format("{} for {} steps, sigma {}", shown("learning.rule"),
-                                                shown("steps"), shown("learning.sigma"))}});
+    account = complete_for(*front_end, config);
     return;
   }
   Table table = read_with_labels_settled(config, *files);
@@ -194,28 +213,26 @@ TrainingPlan::TrainingPlan(Value given)
   if (const Index side =
           table.image.empty() && asked.one_hot.empty() ? image_side(table.values) : 0;
       side > 0) {
-    choose_toml(fmt::format("stimulus.image=[{0}, {0}]", side));
+    choose_toml(config, fmt::format("stimulus.image=[{0}, {0}]", side));
   }
   const bool is_image = !table.image.empty() || config.find({"stimulus", "image"}) != nullptr;
-  choose_toml(!is_image && has_mixed_scales(table.values) ? "stimulus.scale=standard"
-                                                          : "stimulus.scale=none");
+  choose_toml(config, !is_image && has_mixed_scales(table.values) ? "stimulus.scale=standard"
+                                                                  : "stimulus.scale=none");
 
   Context context{as_given.settings().seed, files};
   const std::shared_ptr<const Dataset> data = source_of(config).load(context, std::move(table));
-  choose("lattice.shape", Conversion<std::vector<Index>>::write(shape_for(*data)));
-  choose_toml("learning.rule=batch");
+  choose(config, "lattice.shape", Conversion<std::vector<Index>>::write(shape_for(*data)));
+  choose_toml(config, "learning.rule=batch");
   const std::string rule = *config.find({"learning", "rule"})->as<std::string>();
   const bool is_lvq = rule != "batch" && rule != "online";
   if (config.find({"start", "path"}) == nullptr)
-    choose_toml(is_lvq ? "start.kind=classes" : "start.kind=pca");
+    choose_toml(config, is_lvq ? "start.kind=classes" : "start.kind=pca");
   if (rule == "batch") {
     // The start is in order already, so the neighbourhood need not span the map.
-    const auto shape =
-        Conversion<std::vector<Index>>::read(*config.find({"lattice", "shape"}), Range::any());
-    const double side =
-        shape && !shape->empty() ? static_cast<double>(std::ranges::max(*shape)) : 1;
-    choose_toml(fmt::format("learning.sigma={{ from = {}, to = {} }}", std::max(1.0, side / 4),
-                            side > 6 ? 1.0 : 0.6));
+    const std::vector<Index> shape = given_shape(config);
+    const double side = shape.empty() ? 1 : static_cast<double>(std::ranges::max(shape));
+    choose_toml(config, fmt::format("learning.sigma={{ from = {}, to = {} }}",
+                                    std::max(1.0, side / 4), side > 6 ? 1.0 : 0.6));
   }
 
   const Experiment chosen(config);
@@ -231,13 +248,13 @@ TrainingPlan::TrainingPlan(Value given)
       {"label", training.labels.empty() ? "none"
                                         : fmt::format("{}, with {} values", training.label_column,
                                                       training.label_names.size())},
-      {"scale", shown("stimulus.scale") + (is_image ? ", as the rows are images" : "")},
-      {"lattice", fmt::format("{}, {}, started from {}", shown("lattice.shape"),
-                              shown("lattice.grid"), shown("start.kind"))},
-      {"learning", fmt::format("{} for {} {}", shown("learning.rule"), shown("steps"),
-                               rule == "batch" ? "passes" : "steps")}};
+      {"scale", shown(config, "stimulus.scale") + (is_image ? ", as the rows are images" : "")},
+      {"lattice", fmt::format("{}, {}, started from {}", shown(config, "lattice.shape"),
+                              shown(config, "lattice.grid"), shown(config, "start.kind"))},
+      {"learning", fmt::format("{} for {} {}", shown(config, "learning.rule"),
+                               shown(config, "steps"), rule == "batch" ? "passes" : "steps")}};
   if (!asked.id.empty()) lines.insert(lines.begin() + 1, {"id", asked.id});
-  if (!is_lvq) lines.back().back() += ", sigma " + shown("learning.sigma");
+  if (!is_lvq) lines.back().back() += ", sigma " + shown(config, "learning.sigma");
   account = aligned(lines);
 }
 
