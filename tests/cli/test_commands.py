@@ -93,10 +93,16 @@ def test_a_branch_goes_on_with_its_parents_random_stream(cortimap):
 def test_all_that_is_listed_is_described_and_has_a_starter_that_runs(cortimap, tmp_path):
     listing = cortimap("list").stdout
     (tmp_path / "data.csv").write_text("a,b\n1,2\n3,5\n")
+    files = {
+        "file": "data.csv",
+        "speech": cortimap.project / "data" / "finnish" / "sauna.wav",
+        "image_blocks": cortimap.project / "data" / "flower.pgm",
+        "documents": cortimap.project / "data" / "wordnet_topics.csv",
+    }
     for name in [*names_under("Models", listing), *names_under("Subjects", listing), "lines"]:
         assert "steps = " in cortimap("describe", name).stdout
         (tmp_path / "starter.toml").write_text(cortimap("new", name).stdout)
-        data = ("--set", "stimulus.path=data.csv") if name == "file" else ()
+        data = ("--set", f"stimulus.path={files[name]}") if name in files else ()
         cortimap("run", "starter.toml", "--set", "steps=3", "--no-report", *data)
     shipped = {path.stem for path in (cortimap.project / "configs").rglob("*.toml")}
     assert set(names_under("Configs", listing)) == shipped

@@ -8,6 +8,7 @@
 #include "experiment/run.hpp"
 #include "experiment/shipped.hpp"
 #include "models/catalogue.hpp"
+#include "models/front_ends.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"
 #include "tests/support/experiments.hpp"
@@ -60,6 +61,8 @@ Cases catalogue(const ScratchFolder& folder) {
     cases.emplace_back("model " + model.name, with({}, {"model=" + model.name}));
   }
   for (const auto& subject : subject_kinds()) {
+    // One with a front end needs a file of its own sort, which its shipped config has.
+    if (front_end_of(with({}, {"stimulus.kind=" + subject.name})) != nullptr) continue;
     Value config = with({}, {"model=som", "stimulus.kind=" + subject.name});
     cases.emplace_back("subject " + subject.name,
                        subject.name == "file" ? with(config, {path}) : config);
