@@ -16,6 +16,7 @@ const std::vector<Kind<Subject>>& subject_kinds();
 Kind<Model> competitive_model();
 Kind<Model> goodhill_model();
 Kind<Model> hierarchy_model();
+Kind<Model> lexicon_model();
 Kind<Model> network_model();
 Kind<Model> som_model();
 
@@ -31,5 +32,7 @@ Kind<Subject> lgn_subject();
 Kind<Subject> ramp_subject();
 Kind<Subject> shapes_subject();
 Kind<Subject> uniform_subject();
+Kind<Subject> symbols_subject();
+Kind<Subject> words_subject();
 
 }  // namespace cortimap

@@ -4,9 +4,11 @@
 #include <numeric>
 
 namespace cortimap {
+namespace {
 
-double largest_patch_share(const Lattice& lattice, const Labels& labels, std::int64_t label,
-                           Lattice::Contact contact) {
+/// For one unit of each labelled patch, the patch's size; 0 for all others.
+std::vector<Index> patch_sizes(const Lattice& lattice, const Labels& labels,
+                               Lattice::Contact contact) {
   std::vector<Index> parents(labels.size());
   std::iota(parents.begin(), parents.end(), 0);
   const auto root_of = [&](Index unit) {
@@ -14,13 +16,29 @@ double largest_patch_share(const Lattice& lattice, const Labels& labels, std::in
     return unit;
   };
   for (const auto& [a, b] : lattice.neighbour_pairs(contact)) {
-    if (labels[a] == label && labels[b] == label) parents[root_of(b)] = root_of(a);
+    if (labels[a] == labels[b]) parents[root_of(b)] = root_of(a);
   }
   std::vector<Index> sizes(labels.size());
   for (Index unit = 0; unit < lattice.units(); ++unit) {
-    if (labels[unit] == label) ++sizes[root_of(unit)];
+    if (labels[unit] != unlabelled) ++sizes[root_of(unit)];
   }
-  return share(std::ranges::max(sizes), std::max<Index>(1, std::ranges::count(labels, label)));
+  return sizes;
+}
+
+}  // namespace
+
+double largest_patch_share(const Lattice& lattice, const Labels& labels, std::int64_t label,
+                           Lattice::Contact contact) {
+  const std::vector<Index> sizes = patch_sizes(lattice, labels, contact);
+  Index largest = 0;
+  for (Index unit = 0; unit < lattice.units(); ++unit) {
+    if (labels[unit] == label) largest = std::max(largest, sizes[unit]);
+  }
+  return share(largest, std::max<Index>(1, std::ranges::count(labels, label)));
+}
+
+Index patch_count(const Lattice& lattice, const Labels& labels, Lattice::Contact contact) {
+  return lattice.units() - std::ranges::count(patch_sizes(lattice, labels, contact), 0);
 }
 
 Index border_length(const Lattice& lattice, const Labels& labels) {

@@ -9,6 +9,9 @@ namespace cortimap {
 double largest_patch_share(const Lattice& lattice, const Labels& labels, std::int64_t label,
                            Lattice::Contact contact);
 
+/// How many connected patches the labels make in all. Unlabelled units make none.
+Index patch_count(const Lattice& lattice, const Labels& labels, Lattice::Contact contact);
+
 /// How many pairs of neighbours have different labels.
 Index border_length(const Lattice& lattice, const Labels& labels);
 
