@@ -228,9 +228,10 @@ class Lexicon : public Model {
 
   Codebook new_map(Index side, const Matrix& items, double low, double high, Index number) const {
     require_room_for_weights(static_cast<double>(square(side)), items.columns);
-    return {Lattice({.shape = {side, side}}),
-            {.neighbourhood = {.reach = 3}},
-            uniform_matrix(square(side), items.columns, low, high, {seed_, Purpose::start, number})};
+    return {
+        Lattice({.shape = {side, side}}),
+        {.neighbourhood = {.reach = 3}},
+        uniform_matrix(square(side), items.columns, low, high, {seed_, Purpose::start, number})};
   }
 
   HebbianLinks new_links(const Codebook& from, const Codebook& to, Index number) const {
@@ -275,8 +276,9 @@ class Lexicon : public Model {
     const MapActivity form = learn(form_, words_.forms.row(word));
     const MapActivity meaning = learn(meaning_, words_.meanings.row(meant));
     const float output_sigma = std::max(sigma / 2, 0.3F);
-    const MapActivity said = learn_sequence(output_, words_.sounds(word), rate,
-                                            {0, output_sigma, output_sigma}, parameters_.order_memory);
+    const MapActivity said =
+        learn_sequence(output_, words_.sounds(word), rate, {0, output_sigma, output_sigma},
+                       parameters_.order_memory);
 
     const auto link_rate = static_cast<float>(parameters_.link_rate.at(step));
     form_to_meaning_.learn(form, meaning, link_rate);
@@ -338,7 +340,8 @@ class Lexicon : public Model {
 
 Kind<Model> lexicon_model() {
   return Kind<Model>::of<Lexicon>(
-      "lexicon", "A growing vocabulary: maps of form, meaning and output with Hebbian links", about);
+      "lexicon", "A growing vocabulary: maps of form, meaning and output with Hebbian links",
+      about);
 }
 
 }  // namespace cortimap

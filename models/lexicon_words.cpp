@@ -26,8 +26,8 @@ Features make_up(LexiconWords& words) {
   constexpr Index categories = 6;
   words.phoneme_names = words_of("p t k b d g i a u");
   // Vowel, voiced, and how far back in the mouth.
-  words.phonemes = {3, {0, 0, 0,   0, 0, 0.5, 0, 0, 1, 0, 1, 0,   0, 1,
-                        0.5, 0, 1, 1, 1, 1, 0,   1, 1, 0.5, 1, 1, 1}};
+  words.phonemes = {
+      3, {0, 0, 0, 0, 0, 0.5, 0, 0, 1, 0, 1, 0, 0, 1, 0.5, 0, 1, 1, 1, 1, 0, 1, 1, 0.5, 1, 1, 1}};
   words.categories.names = words_of("A B C D E F");
   std::vector<Index> pairs = permutation(square(syllables), {0, Purpose::layout});
   pairs.resize(90);
@@ -35,7 +35,8 @@ Features make_up(LexiconWords& words) {
   for (const Index pair : pairs) {
     const Index category = words.size() % categories;
     std::string& name = words.names.emplace_back();
-    words.pronunciations.push_back({pair / syllables / vowels, consonants + pair / syllables % vowels,
+    words.pronunciations.push_back({pair / syllables / vowels,
+                                    consonants + pair / syllables % vowels,
                                     pair % syllables / vowels, consonants + pair % vowels});
     for (const Index phoneme : words.pronunciations.back()) name += words.phoneme_names[phoneme];
     words.categories.codes.push_back(category);
@@ -90,9 +91,10 @@ std::vector<double> read_frequencies(const WordTable& table) {
     const double number =
         formats::parse_number(cell, formats::DecimalMark::point).value_or(undefined);
     if (std::isnan(number) || number <= 0 || !formats::fits_float(number)) {
-      table.reject(std::ssize(frequencies),
-                   fmt::format("the frequency {} is not a plain number above 0, such as 1200 or 0.5",
-                               formats::excerpt(cell)));
+      table.reject(
+          std::ssize(frequencies),
+          fmt::format("the frequency {} is not a plain number above 0, such as 1200 or 0.5",
+                      formats::excerpt(cell)));
     }
     frequencies.push_back(number);
   }
@@ -120,8 +122,8 @@ Features read_words(const LexiconWords::Parameters& parameters, Context& context
   return features;
 }
 
-/// The slots run CCCV CCCV CCCV CCC, and on if a word needs more. Each phoneme takes the next of its
-/// kind.
+/// The slots run CCCV CCCV CCCV CCC, and on if a word needs more. Each phoneme takes the next of
+/// its kind.
 Matrix form_vectors(const std::vector<Labels>& pronunciations, const Matrix& phonemes) {
   constexpr Index syllable = 4;
   Index slot_count = 15;
@@ -152,7 +154,8 @@ Matrix meaning_vectors(const Features& features, Index size, Seed seed) {
   std::vector<std::vector<Index>> codes;
   for (const std::vector<std::string>& word : features) {
     std::vector<Index>& own = codes.emplace_back();
-    for (const std::string& name : std::set(word.begin(), word.end())) own.push_back(names.add(name));
+    for (const std::string& name : std::set(word.begin(), word.end()))
+      own.push_back(names.add(name));
   }
   const Matrix directions = normal_matrix(names.size(), size, {seed, Purpose::layout, 0});
   Matrix meanings(std::ssize(features), size);

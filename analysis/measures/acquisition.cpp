@@ -17,7 +17,8 @@ std::vector<double> acquisition_tests(const Matrix& passes, Index run) {
   for (Index item = 0; item < passes.columns; ++item) {
     Index tests = 0;
     Index passed = 0;
-    while (tests < passes.rows && passed < run) passed = passes(tests++, item) == 1 ? passed + 1 : 0;
+    while (tests < passes.rows && passed < run)
+      passed = passes(tests++, item) == 1 ? passed + 1 : 0;
     firsts[item] = static_cast<double>(passed == run ? tests - run + 1 : tests);
   }
   return firsts;

@@ -122,8 +122,9 @@ Arrays SemanticMap::inputs() const {
 std::vector<Figure> SemanticMap::figures(const Lattice& lattice) const {
   Figure figure{.name = "words",
                 .title = "Semantic map",
-                .caption = "Each word is written at the unit that responds to it most. Ridges "
-                           "part words whose contexts differ.",
+                .caption =
+                    "Each word is written at the unit that responds to it most. Ridges "
+                    "part words whose contexts differ.",
                 .array = "maps/u_matrix"};
   figure.words = "inputs/words";
   figure.word_units = "maps/word_units";

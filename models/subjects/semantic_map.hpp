@@ -32,9 +32,9 @@ class SemanticMap : public Subject {
  protected:
   struct Symbols {
     std::vector<std::string> names;
-    Categories groups;  ///< may have no names, but has a code for each symbol
-    Matrix codes;       ///< symbol x component, of unit length
-    Matrix contexts;    ///< symbol x component
+    Categories groups;            ///< may have no names, but has a code for each symbol
+    Matrix codes;                 ///< symbol x component, of unit length
+    Matrix contexts;              ///< symbol x component
     bool scales_stimuli = false;  ///< each is scaled to unit length as a whole
   };
 

@@ -6,9 +6,9 @@
 #include "analysis/measures/placement.hpp"
 #include "models/catalogue.hpp"
 #include "models/subjects/semantic_map.hpp"
+#include "sim/core/add_scaled.hpp"
 #include "sim/core/memory.hpp"
 #include "sim/core/random_arrays.hpp"
-#include "sim/core/add_scaled.hpp"
 #include "sim/stimuli/grammar.hpp"
 
 namespace cortimap {
@@ -87,8 +87,7 @@ class WordContexts : public SemanticMap {
     const Index count = std::min(parameters.count, std::ssize(commonest));
 
     Symbols symbols{.codes = word_codes(std::ssize(commonest), context.seed)};
-    symbols.contexts =
-        contexts(pair_counts(*text, commonest, count, context.seed), symbols.codes);
+    symbols.contexts = contexts(pair_counts(*text, commonest, count, context.seed), symbols.codes);
     symbols.codes.resize(count, symbols.codes.columns);
     for (Index i = 0; i < count; ++i)
       symbols.names.push_back(text->vocabulary.words()[commonest[i]]);

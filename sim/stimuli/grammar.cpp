@@ -33,9 +33,9 @@ Grammar::Grammar(const WordTable& words, const WordTable& patterns) {
     for (const std::string& name : patterns.cells(row)) {
       if (name.empty()) continue;
       if (!is_class(name)) {
-        patterns.reject(row, fmt::format("no word of {} has the class '{}'{}",
-                                         words.path().filename().string(), name,
-                                         suggestion(name, classes.words())));
+        patterns.reject(
+            row, fmt::format("no word of {} has the class '{}'{}", words.path().filename().string(),
+                             name, suggestion(name, classes.words())));
       }
       count *= static_cast<double>(members_[pattern.emplace_back(classes.find(name))].size());
     }

@@ -2,6 +2,7 @@
 // model, subject or config is covered as soon as it is there.
 
 #include <cstring>
+#include <map>
 #include <span>
 
 #include "experiment/plot.hpp"
@@ -55,12 +56,17 @@ Path data_file(const ScratchFolder& folder) {
 
 Cases catalogue(const ScratchFolder& folder) {
   const std::string path = "stimulus.path=" + data_file(folder).string();
+  const std::map<std::string, Path> own_files{
+      {"symbols", folder.write("things.csv", "name,a,b\nant,1,0\nbee,,1\ncow,0,1\n")},
+      {"words", folder.write("text.txt", "The cat saw a dog. A dog saw the bird.")}};
   Cases cases;
   for (const auto& model : model_kinds()) {
     cases.emplace_back("model " + model.name, with({}, {"model=" + model.name}));
   }
   for (const auto& subject : subject_kinds()) {
     Value config = with({}, {"model=som", "stimulus.kind=" + subject.name});
+    if (own_files.contains(subject.name))
+      config.set({"stimulus", "path"}, {own_files.at(subject.name).string()});
     cases.emplace_back("subject " + subject.name,
                        subject.name == "file" ? with(config, {path}) : config);
   }
@@ -91,6 +97,11 @@ Cases catalogue(const ScratchFolder& folder) {
                                            {"model=som", path, "stimulus.scale=range"}));
   cases.emplace_back("regrowth and phases",
                      with(phases, {"model=goodhill", "learning.zeros=regrow"}));
+  cases.emplace_back("a growing lexicon, with a phase between its tests", toml(R"(
+      model = "lexicon"
+      steps = 600
+      stimulus.growth = 0.5
+      phase.weak = { from_step = 250, set = { "learning.link_rate" = 0.05 } })"));
   return cases;
 }
 
