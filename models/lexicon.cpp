@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/measures/classification.hpp"
 #include "analysis/measures/map_quality.hpp"
@@ -14,7 +15,7 @@ namespace cortimap {
 namespace {
 
 constexpr const char* about =
-    R"(A child's vocabulary, as three Kohonen maps: of the sounds of whole words (form), of meanings, and of single phonemes (output). Hebbian links L lead from form to meaning, and from meaning to form and to output. For each word that is heard:
+    R"(A child's vocabulary, as three Kohonen maps: of the sounds of whole words (form), of meanings, and of single phonemes (output). Hebbian links L lead from form to meaning, and from meaning to output. For each word that is heard:
 
     form, meaning   w += rate h (x - w);  a = 1 - (d - least d) / (greatest d - least d)
     output          phoneme k takes the nearest unit still free, which gets a = order_memory^k
@@ -27,8 +28,6 @@ This is our own small model, and no replication. It follows DevLex (Li, Farkas a
 class Lexicon : public Model {
  public:
   struct Parameters {
-    enum class Production { sequence, form };
-
     Step steps = 0;
     LexiconWords::Parameters words;
     double growth = 0;
@@ -40,7 +39,7 @@ class Lexicon : public Model {
     double settled_at = 0.8;
     Schedule link_rate = Schedule::constant(0.3);
     double order_memory = 0.8;
-    Production production = Production::sequence;
+    bool speaks_by_form = false;
 
     void declare(const Schema& schema) {
       steps = declare_steps(schema, 23'700,
@@ -57,6 +56,9 @@ class Lexicon : public Model {
       maps.add("form", form_side, side, "The side of the square map of word forms.");
       maps.add("meaning", meaning_side, side, "Of the map of meanings.");
       maps.add("output", output_side, side, "Of the map of phonemes.");
+      maps.add("speaks_by_form", speaks_by_form,
+               "For a control: meaning is linked back to the form map in place of the output map, "
+               "and a word is produced by finding its form.");
 
       const Schema learning = schema.section("learning");
       pace.declare_rate(learning);
@@ -68,9 +70,6 @@ class Lexicon : public Model {
       link_rate.declare(learning, "link_rate", Range::zero_to_one(), "Of the Hebbian links.");
       learning.add("order_memory", order_memory, Range::above(0).at_most(1),
                    "Each phoneme's activity, as a share of the one before. At 1 order is lost.");
-      schema.section("measure").choose(
-          "production", production, {"sequence", "form"},
-          "A word is produced as phonemes in order; or, for a control, by finding its form.");
     }
   };
 
@@ -85,8 +84,7 @@ class Lexicon : public Model {
         meaning_(new_map(parameters.meaning_side, words_.meanings, -0.05, 0.05, 1)),
         output_(new_map(parameters.output_side, words_.phonemes, 0, 1, 2)),
         form_to_meaning_(new_links(form_, meaning_, 3)),
-        meaning_to_form_(new_links(meaning_, form_, 4)),
-        meaning_to_output_(new_links(meaning_, output_, 5)),
+        meaning_to_speech_(new_links(meaning_, speech(), 4)),
         record_(words_, parameters.steps) {
     for (const Index word : entry_order_) frequencies_.push_back(words_.frequencies[word]);
   }
@@ -108,8 +106,8 @@ class Lexicon : public Model {
             {"output/weights", output + Dimensions{{"phoneme_feature", words_.phonemes.columns}},
              output_.weights().values, "weight"},
             {"form_to_meaning", form + meaning, form_to_meaning_.weights.values, "link"},
-            {"meaning_to_form", meaning + form, meaning_to_form_.weights.values, "link"},
-            {"meaning_to_output", meaning + output, meaning_to_output_.weights.values, "link"},
+            {"meaning_to_speech", meaning + (parameters_.speaks_by_form ? form : output),
+             meaning_to_speech_.weights.values, "link"},
             record_.state()};
   }
 
@@ -119,8 +117,7 @@ class Lexicon : public Model {
     meaning_.restore({words_.meanings.columns, values("meaning/weights")}, meaning_.wins());
     output_.restore({words_.phonemes.columns, values("output/weights")}, output_.wins());
     form_to_meaning_.weights.values = values("form_to_meaning");
-    meaning_to_form_.weights.values = values("meaning_to_form");
-    meaning_to_output_.weights.values = values("meaning_to_output");
+    meaning_to_speech_.weights.values = values("meaning_to_speech");
     record_.restore(state);
   }
 
@@ -244,6 +241,7 @@ class Lexicon : public Model {
     for (Dimension& dimension : dimensions) dimension.name = name + '_' + dimension.name;
     return dimensions;
   }
+  const Codebook& speech() const { return parameters_.speaks_by_form ? form_ : output_; }
   Dimension phonemes() const { return {"phoneme", words_.phonemes.rows}; }
   bool has_categories() const { return !words_.categories.names.empty(); }
 
@@ -282,8 +280,7 @@ class Lexicon : public Model {
 
     const auto link_rate = static_cast<float>(parameters_.link_rate.at(step));
     form_to_meaning_.learn(form, meaning, link_rate);
-    meaning_to_form_.learn(meaning, form, link_rate);
-    meaning_to_output_.learn(meaning, said, link_rate);
+    meaning_to_speech_.learn(meaning, parameters_.speaks_by_form ? form : said, link_rate);
   }
 
   /// For each unit of a map, the item that is nearest to its weights.
@@ -295,11 +292,9 @@ class Lexicon : public Model {
 
   LexiconRecord::Answers test(Step steps_done) const {
     const Index half_width = half_width_at(std::max<Step>(0, steps_done - 1));
-    const bool by_form = parameters_.production == Parameters::Production::form;
+    const bool by_form = parameters_.speaks_by_form;
     const Labels meant = items_of_units(meaning_, words_.meanings);
-    const Labels said =
-        by_form ? items_of_units(form_, words_.forms) : items_of_units(output_, words_.phonemes);
-    const HebbianLinks& speaking = by_form ? meaning_to_form_ : meaning_to_output_;
+    const Labels said = items_of_units(speech(), by_form ? words_.forms : words_.phonemes);
     const Winners forms = form_.match(words_.forms);
     const Winners meanings = meaning_.match(words_.meanings);
 
@@ -312,8 +307,8 @@ class Lexicon : public Model {
       answers.heard_as.push_back(
           meant[form_to_meaning_.strongest(activity(form_, words_.forms, forms), 1).front()]);
       const Labels right = by_form ? Labels{word} : words_.pronunciations[word];
-      const std::vector<Index> units =
-          speaking.strongest(activity(meaning_, words_.meanings, meanings), std::ssize(right));
+      const std::vector<Index> units = meaning_to_speech_.strongest(
+          activity(meaning_, words_.meanings, meanings), std::ssize(right));
       answers.is_produced.push_back(
           std::ranges::equal(units, right, {}, [&](Index unit) { return said[unit]; }));
     }
@@ -331,8 +326,7 @@ class Lexicon : public Model {
   Codebook meaning_;
   Codebook output_;
   HebbianLinks form_to_meaning_;
-  HebbianLinks meaning_to_form_;
-  HebbianLinks meaning_to_output_;
+  HebbianLinks meaning_to_speech_;
   LexiconRecord record_;
 };
 

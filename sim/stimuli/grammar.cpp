@@ -6,20 +6,31 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
+#include "sim/stimuli/formats/cell.hpp"
 #include "sim/stimuli/words.hpp"
 
 namespace cortimap {
+namespace {
+
+/// Programs write 1 as "1.0" in a column with gaps, as patterns of unequal length leave.
+std::string class_name(const std::string& cell) {
+  const double number =
+      formats::parse_number(cell, formats::DecimalMark::point).value_or(undefined);
+  return std::isfinite(number) ? fmt::format("{}", number) : cell;
+}
+
+}  // namespace
 
 Grammar::Grammar(const WordTable& words, const WordTable& patterns) {
   Vocabulary classes;
   Index word = 0;
   for (const std::string& name : words.filled("class")) {
-    const Index code = classes.add(name);
+    const Index code = classes.add(class_name(name));
     members_.resize(classes.size());
     members_[code].push_back(word++);
   }
   const auto is_class = [&](const std::string& name) {
-    return classes.find(name) != Vocabulary::absent;
+    return classes.find(class_name(name)) != Vocabulary::absent;
   };
   if (std::ranges::all_of(patterns.header(), is_class)) {
     throw Error("{}: starts with a pattern; put a header above it, such as first,second,third",
@@ -37,7 +48,8 @@ Grammar::Grammar(const WordTable& words, const WordTable& patterns) {
             row, fmt::format("no word of {} has the class '{}'{}", words.path().filename().string(),
                              name, suggestion(name, classes.words())));
       }
-      count *= static_cast<double>(members_[pattern.emplace_back(classes.find(name))].size());
+      count *= static_cast<double>(
+          members_[pattern.emplace_back(classes.find(class_name(name)))].size());
     }
     if (!known.insert(pattern).second) continue;
     patterns_.push_back(std::move(pattern));

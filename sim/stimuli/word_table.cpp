@@ -34,7 +34,7 @@ WordTable::WordTable(Path path) : path_(std::move(path)) {
     }
     if (header_.empty()) {
       header_ = std::move(cells);
-    } else if (!reader.starts_with('#')) {
+    } else if (!reader.starts_with('#') || cells.size() > 1) {
       lines_.push_back(reader.line());
       if (cells.size() > header_.size()) {
         reject(rows(), fmt::format("the row has {} cells, but the header has {}", cells.size(),

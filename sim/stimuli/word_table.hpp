@@ -9,6 +9,7 @@
 namespace cortimap {
 
 /// Delimited text with a header row, whose cells stay text. Unlike a Table, it needs no numbers.
+/// A row of one cell that starts with # is a comment.
 class WordTable {
  public:
   /// Throws unless there is at least one row below the header.

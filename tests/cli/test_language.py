@@ -42,6 +42,13 @@ def test_a_table_from_a_spreadsheet_gives_the_same_result(cortimap, tmp_path, co
     assert saved["measures"] == clean["measures"]
 
 
+def test_patterns_may_differ_in_length_and_spell_numbers_as_pandas_does(cortimap, tmp_path):
+    (tmp_path / "patterns.csv").write_text("a,b,c\n# intransitive\n2,5,\n2,10,3.0\n")
+    result = run(cortimap, "word_roles", "stimulus.patterns=patterns.csv")
+    expected = {"horse", "dog", "cat", "runs", "walks", "drinks", "beer", "water"}
+    assert set(texts(tmp_path / result["log"], "inputs/words")) == expected
+
+
 def test_things_need_no_groups_and_keep_their_names(cortimap, tmp_path):
     (tmp_path / "things.csv").write_text(
         'name,kg,legs\n"<b>Bär</b>, brown",300,4\n=hen,2,2\nant,,6\n'
