@@ -29,9 +29,10 @@ struct Progress {
 
 }  // namespace
 
-LexiconRecord::LexiconRecord(const LexiconWords& words, Step steps) : words_(&words) {
-  // Runs of up to the usual 100 epochs have states of one shape, so one can branch from another.
-  const Index room = std::max<Index>(steps / interval(), 100 / epochs_between_tests);
+LexiconRecord::LexiconRecord(const LexiconWords& words, Step steps)
+    : words_(&words), test_count_(std::max<Index>(1, steps / interval())) {
+  // Runs of up to 500 epochs have states of one shape, so that a branch can outlast its parent.
+  const Index room = std::max(test_count_, 500 / epochs_between_tests);
   require_memory(8 * sizeof(float) * static_cast<double>(room * words.size()),
                  fmt::format("the record of {} vocabulary tests", room));
   passes_ = Matrix(2 * room, words.size());
@@ -41,13 +42,13 @@ void LexiconRecord::add(Step steps_done, const Answers& answers) {
   const Index test = steps_done / interval() - 1;
   for (Index word = 0; word < words_->size(); ++word) {
     passes_(test, word) = answers.heard_as[word] == word ? 1 : 0;
-    passes_(tests().size + test, word) = answers.is_produced[word] ? 1 : 0;
+    passes_(room() + test, word) = answers.is_produced[word] ? 1 : 0;
   }
 }
 
 Array LexiconRecord::state() const {
   return {"passes",
-          {abilities(), tests(), words_->dimension()},
+          {abilities(), {"test_slot", room()}, words_->dimension()},
           passes_.values,
           "1 where a word has passed a test"};
 }
@@ -83,7 +84,7 @@ void LexiconRecord::observe(Step step, const Answers& now, const std::vector<Ind
   observe_answers(now, snapshot);
   const Index count = words_->size();
   const auto progress_of = [&](Index ability) {
-    const auto first = passes_.values.begin() + ability * tests().size * count;
+    const auto first = passes_.values.begin() + ability * room() * count;
     return Progress({count, std::vector(first, first + step / interval() * count)});
   };
   const Progress understood = progress_of(0);
@@ -115,7 +116,7 @@ void LexiconRecord::observe(Step step, const Answers& now, const std::vector<Ind
   std::vector<double> vocabulary;
   std::vector<double> ages;
   for (const Progress* progress : {&understood, &produced}) {
-    const std::size_t end = vocabulary.size() + tests().size;
+    const std::size_t end = vocabulary.size() + test_count_;
     for (const double part : progress->shares) vocabulary.push_back(100 * part);
     vocabulary.resize(end, undefined);
     ages.insert(ages.end(), progress->ages.begin(), progress->ages.end());
@@ -129,8 +130,8 @@ void LexiconRecord::observe(Step step, const Answers& now, const std::vector<Ind
 }
 
 Arrays LexiconRecord::inputs() const {
-  std::vector<double> epochs(tests().size);
-  for (Index test = 0; test < tests().size; ++test)
+  std::vector<double> epochs(test_count_);
+  for (Index test = 0; test < test_count_; ++test)
     epochs[test] = static_cast<double>((test + 1) * epochs_between_tests);
   return {{"test_epochs", {tests()}, epochs, "age", "epochs"}};
 }

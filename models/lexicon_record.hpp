@@ -35,11 +35,13 @@ class LexiconRecord {
   static std::vector<Figure> figures();
 
  private:
-  Dimension tests() const { return {"test", passes_.rows / 2}; }
+  Dimension tests() const { return {"test", test_count_}; }
+  Index room() const { return passes_.rows / 2; }
   void observe_answers(const Answers& answers, Snapshot& snapshot) const;
 
   const LexiconWords* words_;
-  Matrix passes_;  ///< (understood or produced, test) x word
+  Index test_count_;  ///< in the whole run
+  Matrix passes_;     ///< (understood or produced, room for a test) x word
 };
 
 }  // namespace cortimap

@@ -93,6 +93,16 @@ def test_own_words_are_learnt_in_the_order_of_their_frequencies(cortimap, tmp_pa
     assert np.allclose(vocabulary[:, -1] / 100, [measures["understood"], measures["produced"]])
 
 
+def test_a_longer_branch_keeps_the_tests_of_its_parent(cortimap, tmp_path):
+    (tmp_path / "words.csv").write_text(WORDS + "dog,D AO G,dog,2\ncat,K AE T,cat,1\n")
+    parent = run(cortimap, "lexicon", "stimulus.path=words.csv", "steps=200")["log"]
+    longer = ["--set", "stimulus.path=words.csv", "--set", "steps=300"]
+    cortimap("run", "lexicon", *longer, "--from", parent, "-o", "branch.h5", "--no-report")
+    with h5py.File(tmp_path / parent) as before, h5py.File(tmp_path / "branch.h5") as after:
+        assert after["inputs/test_epochs"][-1] == 150
+        assert np.array_equal(after["maps/vocabulary"][-1, :, :50], before["maps/vocabulary"][-1])
+
+
 @pytest.mark.parametrize(
     ("config", "key", "contents", "cause"),
     [
