@@ -9,6 +9,9 @@
 namespace cortimap {
 namespace {
 
+/// A profile runs along its longer axis, which must be the tests even in a short run.
+constexpr Index fewest_tests = 3;
+
 Dimension abilities() { return Dimension::labelled("ability", {"understood", "produced"}); }
 
 /// What the tests so far say of one ability.
@@ -30,7 +33,7 @@ struct Progress {
 }  // namespace
 
 LexiconRecord::LexiconRecord(const LexiconWords& words, Step steps)
-    : words_(&words), test_count_(std::max<Index>(1, steps / interval())) {
+    : words_(&words), test_count_(std::max(fewest_tests, steps / interval())) {
   // Runs of up to 500 epochs have states of one shape, so that a branch can outlast its parent.
   const Index room = std::max(test_count_, 500 / epochs_between_tests);
   require_memory(8 * sizeof(float) * static_cast<double>(room * words.size()),

@@ -21,8 +21,8 @@ std::vector<Index> places_of(const Matrix& probes, const MapView& map) {
   const Winners best =
       Codebook(map.lattice(), {.metric = Metric::cosine}, map.weights, {}, silenced).match(probes);
   // Weights that are all zero have no cosine, and then nothing wins.
-  std::vector<Index> units;
-  for (const Index unit : best.units) units.push_back(std::max<Index>(unit, 0));
+  std::vector<Index> units(best.units.begin(), best.units.end());
+  std::ranges::replace(units, no_winner, 0);
   return units;
 }
 
@@ -61,8 +61,8 @@ void SemanticMap::set_symbols(Symbols symbols, const Presentation& presentation,
     for (Index j = 0; j < probed; ++j)
       symbol_probes_(i, j) = std::isnan(stimulus[j]) ? 0 : stimulus[j];
   }
-  probes_as_units_.emplace(Lattice({.shape = {count}}), OnlineRule{.metric = Metric::cosine},
-                           symbol_probes_);
+  probes_as_units_ = std::make_unique<Codebook>(
+      Lattice({.shape = {count}}), OnlineRule{.metric = Metric::cosine}, symbol_probes_);
   names_ = std::move(symbols.names);
   groups_ = std::move(symbols.groups);
   set_stimulus(std::make_unique<TableStimulus>(InputSpace{{"feature", features}}, table,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -53,7 +53,7 @@ class SemanticMap : public Subject {
   std::vector<std::string> names_;
   Categories groups_;
   Matrix symbol_probes_;
-  std::optional<Codebook> probes_as_units_;
+  std::unique_ptr<Codebook> probes_as_units_;
 };
 
 /// Row i is 1 in column i.
