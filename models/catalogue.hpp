@@ -16,24 +16,27 @@ const std::vector<Kind<Subject>>& subject_kinds();
 Kind<Model> competitive_model();
 Kind<Model> goodhill_model();
 Kind<Model> hierarchy_model();
+Kind<Model> lexicon_model();
 Kind<Model> network_model();
-Kind<Model> som_model();
 Kind<Model> ring_model();
+Kind<Model> som_model();
 
 Kind<Subject> body_subject();
-Kind<Subject> speech_subject();
-Kind<Subject> image_blocks_subject();
-Kind<Subject> documents_subject();
 Kind<Subject> dipoles_subject();
+Kind<Subject> documents_subject();
 Kind<Subject> drawings_subject();
 Kind<Subject> echoes_subject();
 Kind<Subject> feature_map_subject();
 Kind<Subject> file_subject();
 Kind<Subject> hand_subject();
+Kind<Subject> image_blocks_subject();
 Kind<Subject> letters_subject();
 Kind<Subject> lgn_subject();
 Kind<Subject> ramp_subject();
 Kind<Subject> shapes_subject();
+Kind<Subject> speech_subject();
+Kind<Subject> symbols_subject();
 Kind<Subject> uniform_subject();
+Kind<Subject> words_subject();
 
 }  // namespace cortimap
