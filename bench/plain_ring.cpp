@@ -1,16 +1,12 @@
 #include "bench/plain_ring.hpp"
 
-#include <numeric>
-
-#include "sim/core/random.hpp"
+#include "sim/core/random_arrays.hpp"
 #include "tests/reference/ring.hpp"
 
 namespace cortimap {
 
 std::vector<Index> plain_tour(const Cities& cities, Step surveys) {
-  std::vector<Index> tour(cities.size());
-  std::iota(tour.begin(), tour.end(), 0);
-  RandomStream(1, Purpose::order).shuffle(tour);
+  std::vector<Index> tour = permutation(cities.size(), {1, Purpose::order});
   Matrix shown(cities.size(), 2);
   for (Index i = 0; i < cities.size(); ++i)
     std::ranges::copy(cities.places[tour[i]], shown.row(i).begin());

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
-#include "sim/core/add_scaled.hpp"
 #include "sim/core/random_arrays.hpp"
 #include "sim/core/text.hpp"
+#include "sim/kernels/rows.hpp"
 #include "sim/stimuli/formats/cell.hpp"
 #include "sim/stimuli/scaling.hpp"
 #include "sim/stimuli/word_table.hpp"

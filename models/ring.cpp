@@ -5,6 +5,7 @@
 
 #include "models/catalogue.hpp"
 #include "models/model.hpp"
+#include "sim/core/random_arrays.hpp"
 #include "sim/kernels/codebook.hpp"
 #include "sim/learning/growing_ring.hpp"
 #include "sim/learning/schedule.hpp"
@@ -109,11 +110,9 @@ class Ring : public Model {
                       parameters.path, join(parameters.columns, ","),
                       [&] { return Cities::read(parameters.path, parameters.columns); })),
         space_(*cities_),
-        order_(cities_->size()),
+        order_(permutation(cities_->size(), {context.seed, Purpose::order})),
         nodes_(1) {
     require_room_for_weights(static_cast<double>(most_nodes()), 8);
-    std::iota(order_.begin(), order_.end(), 0);
-    RandomStream(context.seed, Purpose::order).shuffle(order_);
     stimuli_ = space_.of(*cities_, order_);
     for (Index f = 0; f < stimuli_.columns; ++f) {
       const std::vector<double> values = stimuli_.column(f);

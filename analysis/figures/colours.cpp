@@ -88,7 +88,9 @@ const Ramp& ramp_of(Colours map) {
                                            {0.56, 0.18, 320},
                                            {0.66, 0.17, 20}});
   static const Ramp grey = ramp_through({{0.94, 0, 0}, {0.15, 0, 0}});  // as ink on paper
+  static const Ramp brightness = ramp_through({{0.1, 0, 0}, {0.6, 0, 0}, {1, 0, 0}});
   switch (map) {
+    case Colours::brightness: return brightness;
     case Colours::diverging: return diverging;
     case Colours::cyclic: return cyclic;
     case Colours::grey: return grey;

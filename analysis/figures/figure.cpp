@@ -10,7 +10,8 @@ namespace cortimap {
 NLOHMANN_JSON_SERIALIZE_ENUM(Colours, {{Colours::sequential, "sequential"},
                                        {Colours::diverging, "diverging"},
                                        {Colours::cyclic, "cyclic"},
-                                       {Colours::grey, "grey"}})
+                                       {Colours::grey, "grey"},
+                                       {Colours::brightness, "brightness"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Figure::Kind, {{Figure::Kind::sheet, "sheet"},
                                             {Figure::Kind::regions, "regions"},
                                             {Figure::Kind::net, "net"},

@@ -7,7 +7,8 @@
 
 namespace cortimap {
 
-enum class Colours { sequential, diverging, cyclic, grey };
+/// `grey` is ink on paper, and `brightness` runs the other way, from black to white.
+enum class Colours { sequential, diverging, cyclic, grey, brightness };
 
 /// A figure, as data: what to draw, and which arrays of the log to draw it from. Arrays are named
 /// by path ("maps/ocularity") and described here without their time dimension. Axes and colour bars

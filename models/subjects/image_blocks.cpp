@@ -25,13 +25,6 @@ Measure psnr_measure(const Matrix& blocks, const Matrix& weights, const std::vec
   return {"psnr", psnr_db(blocks, weights, units), "peak signal-to-noise ratio", "dB"};
 }
 
-/// Figures show grey levels as ink on paper.
-Array as_darkness(Array brightness) {
-  for (float& level : std::get<std::vector<float>>(brightness.values)) level = 1 - level;
-  brightness.long_name = "darkness";
-  return brightness;
-}
-
 /// An image beside its reconstructions, reduced where it has more pixels than a figure can show.
 class Comparison {
  public:
@@ -52,7 +45,7 @@ class Comparison {
     for (Index i = 0; i < pixels_.rows; ++i) pixels_(i, version) = reduced.values[i];
   }
 
-  Array array() && { return as_darkness({"pictures", dimensions_, std::move(pixels_.values)}); }
+  Array array() && { return {"pictures", dimensions_, std::move(pixels_.values), "brightness"}; }
 
  private:
   Dimensions dimensions_;
@@ -66,7 +59,7 @@ Figure reconstruction_figure() {
               "Each block is replaced by the weights of its winner, or with bit errors by "
               "those of the unit whose place arrives.",
           .array = "final/pictures",
-          .colours = Colours::grey,
+          .colours = Colours::brightness,
           .range = {0, 1}};
 }
 
@@ -113,8 +106,6 @@ class ImageCode : public TableSubject {
                                  share(code_bits(map.lattice()), square(front_end_.side)),
                                  "length of the code, without the codebook"});
 
-    Array& prototypes = *std::ranges::find(snapshot.final, "prototypes", &Array::name);
-    prototypes = as_darkness(prototypes);
     Comparison pictures(*image_, {"original", "rebuilt", "with bit errors"});
     if (map.occasion.is_last) {
       pictures.set(0, *image_);
@@ -126,7 +117,9 @@ class ImageCode : public TableSubject {
 
   std::vector<Figure> figures(const Lattice& lattice) const override {
     std::vector<Figure> figures = TableSubject::figures(lattice);
-    std::ranges::find(figures, "prototypes", &Figure::name)->range = {0, 1};
+    Figure& prototypes = *std::ranges::find(figures, "prototypes", &Figure::name);
+    prototypes.range = {0, 1};
+    prototypes.colours = Colours::brightness;
     figures.insert(figures.begin(), reconstruction_figure());
     return figures;
   }

@@ -6,9 +6,9 @@
 #include "analysis/measures/placement.hpp"
 #include "models/catalogue.hpp"
 #include "models/subjects/semantic_map.hpp"
-#include "sim/core/add_scaled.hpp"
 #include "sim/core/memory.hpp"
 #include "sim/core/random_arrays.hpp"
+#include "sim/kernels/rows.hpp"
 #include "sim/stimuli/grammar.hpp"
 
 namespace cortimap {

@@ -213,9 +213,9 @@ ProductSearch::ProductSearch(const Contest& contest, Matrix weights, const Matri
     : units_{weights, std::vector<float>(weights.columns),
              AlignedFloats(divide_up(weights.rows, tile_size) * tile_size, INFINITY)} {
   for (Index unit = 0; unit < weights.rows; ++unit)
-    add_multiple(units_.centre, 1 / static_cast<float>(weights.rows), weights.row(unit));
+    add_scaled(units_.centre, weights.row(unit), 1 / static_cast<float>(weights.rows));
   for (Index unit = 0; unit < weights.rows; ++unit) {
-    add_multiple(weights.row(unit), -1, units_.centre);
+    add_scaled(weights.row(unit), units_.centre, -1);
     if (!contest.is_silenced(unit))
       units_.lengths[unit] = inner_product(weights.row(unit), weights.row(unit));
   }

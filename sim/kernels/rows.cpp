@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/core/parallel.hpp"
 #include "sim/kernels/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -24,7 +25,7 @@ float squared_distance_of(const float* a, const float* b, Index size) {
   return squared_gap(a, b, size);
 }
 
-void add_multiple_to(float* __restrict sums, float factor, const float* row, Index size) {
+void add_scaled_to(float* __restrict sums, float factor, const float* row, Index size) {
   for (Index i = 0; i < size; ++i) sums[i] += factor * row[i];
 }
 
@@ -41,7 +42,7 @@ float largest_of(const float* values, Index size) {
 }
 
 template <int Count>
-HWY_INLINE void sum_vectors(std::span<const Term> terms, Index first, double* sum) {
+HWY_INLINE void sum_vectors(std::span<const ScaledRow> terms, Index first, double* sum) {
   hn::Vec<Doubles> sums[Count];  // NOLINT(modernize-avoid-c-arrays)
   for (auto& one : sums) one = hn::Zero(doubles);
   for (const auto [row, weight] : terms) {
@@ -52,7 +53,7 @@ HWY_INLINE void sum_vectors(std::span<const Term> terms, Index first, double* su
   for (int i = 0; i < Count; ++i) hn::StoreU(sums[i], doubles, sum + first + i * double_lanes);
 }
 
-void sum_terms(std::span<const Term> terms, double* sum, Index size) {
+void sum_terms(std::span<const ScaledRow> terms, double* sum, Index size) {
   Index first = 0;
   for (; first + 4 * double_lanes <= size; first += 4 * double_lanes)
     sum_vectors<4>(terms, first, sum);
@@ -96,7 +97,7 @@ namespace cortimap {
 
 HWY_EXPORT(inner_product_of);
 HWY_EXPORT(squared_distance_of);
-HWY_EXPORT(add_multiple_to);
+HWY_EXPORT(add_scaled_to);
 HWY_EXPORT(largest_of);
 HWY_EXPORT(sum_terms);
 HWY_EXPORT(add_samples);
@@ -109,15 +110,21 @@ float squared_distance(std::span<const float> a, std::span<const float> b) {
   return HWY_DYNAMIC_DISPATCH(squared_distance_of)(a.data(), b.data(), std::ssize(a));
 }
 
-void add_multiple(std::span<float> sums, float factor, std::span<const float> row) {
-  HWY_DYNAMIC_DISPATCH(add_multiple_to)(sums.data(), factor, row.data(), std::ssize(sums));
+void add_scaled(std::span<float> sums, std::span<const float> row, float factor) {
+  HWY_DYNAMIC_DISPATCH(add_scaled_to)(sums.data(), factor, row.data(), std::ssize(sums));
 }
 
 float largest_magnitude(std::span<const float> values) {
-  return HWY_DYNAMIC_DISPATCH(largest_of)(values.data(), std::ssize(values));
+  constexpr Index part = 1 << 20;
+  std::vector<float> largest(1 + std::ssize(values) / part);
+  parallel_for(std::ssize(largest), [&](Index i) {
+    largest[i] = HWY_DYNAMIC_DISPATCH(largest_of)(values.data() + i * part,
+                                                  std::min(part, std::ssize(values) - i * part));
+  });
+  return std::ranges::max(largest);
 }
 
-void weighted_sum(std::span<const Term> terms, std::span<double> sum) {
+void weighted_sum(std::span<const ScaledRow> terms, std::span<double> sum) {
   HWY_DYNAMIC_DISPATCH(sum_terms)(terms, sum.data(), std::ssize(sum));
 }
 

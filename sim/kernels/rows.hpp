@@ -11,18 +11,18 @@ namespace cortimap {
 float inner_product(std::span<const float> a, std::span<const float> b);
 float squared_distance(std::span<const float> a, std::span<const float> b);
 /// sums += factor x row
-void add_multiple(std::span<float> sums, float factor, std::span<const float> row);
+void add_scaled(std::span<float> sums, std::span<const float> row, float factor);
 
 /// The greatest magnitude, leaving out NaN; -1 if there is nothing else.
 float largest_magnitude(std::span<const float> values);
 
 /// A row of numbers in a weighted sum.
-struct Term {
+struct ScaledRow {
   const double* row;
   double weight;
 };
 /// The size is a multiple of 8.
-void weighted_sum(std::span<const Term> terms, std::span<double> sum);
+void weighted_sum(std::span<const ScaledRow> terms, std::span<double> sum);
 
 /// The length of a unit's row of sums.
 constexpr Index sums_width(Index features, bool has_gaps) {

@@ -27,7 +27,7 @@ void orthonormalise(Matrix& axes) {
     for (const double least_share : {1e-10, 0.25}) {
       const double before = inner_product(axis, axis);
       for (Index j = 0; j < i; ++j)
-        add_multiple(axis, -inner_product(axis, axes.row(j)), axes.row(j));
+        add_scaled(axis, axes.row(j), -inner_product(axis, axes.row(j)));
       const double after = inner_product(axis, axis);
       const auto scale = static_cast<float>(
           after > least_share * before && after > 1e-30 ? 1 / std::sqrt(after) : 0);

@@ -36,7 +36,7 @@ Sums sum_by_winner(Index units, const Matrix& samples, std::span<const float> sa
       },
       [&](Sums& sums) {
         if (total.values.empty()) return sums.values.swap(total.values);
-        weighted_sum(std::array{Term{total.at(0), 1}, Term{sums.at(0), 1}}, total.values);
+        weighted_sum(std::array{ScaledRow{total.at(0), 1}, ScaledRow{sums.at(0), 1}}, total.values);
       });
   return total;
 }
@@ -69,7 +69,7 @@ Sums smoothed_along(const Lattice& lattice, const Sums& sums, int axis, double s
   const Index stride = lattice.unit_at(next);
   Sums result(lattice.units(), sums.width);
   in_runs(lattice.units(), std::ssize(bells[0]) * sums.width + 1, [&](Index first, Index count) {
-    std::vector<Term> terms;
+    std::vector<ScaledRow> terms;
     for (Index i = first; i < first + count; ++i) {
       // Line by line, so that the rows that are read stay in the cache.
       const Index index = i % extent;
@@ -111,7 +111,7 @@ Sums smoothed_within_reach(const Codebook& codebook, const Sums& sums, Widths wi
   Sums result(units, sums.width);
   in_runs(units, units * sums.width / 16 + 1, [&](Index first, Index count) {
     Cooperation cooperation(contest, codebook.rule().neighbourhood);
-    std::vector<Term> terms;
+    std::vector<ScaledRow> terms;
     for (Index unit = first; unit < first + count; ++unit) {
       // The neighbourhood is symmetric, so the unit's own says how strongly each winner pulls it.
       cooperation.spread(contest, std::array{unit}, 1, widths);

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "sim/core/add_scaled.hpp"
 #include "sim/core/random_arrays.hpp"
 #include "sim/kernels/denormals.hpp"
+#include "sim/kernels/rows.hpp"
 
 namespace cortimap {
 namespace {

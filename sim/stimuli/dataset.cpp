@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "sim/kernels/rows.hpp"
 #include "sim/stimuli/formats/cell.hpp"
 
 namespace cortimap {
@@ -36,11 +37,7 @@ void sort_labels(Table& table) {
 
 /// Distances are squared in single precision.
 void require_comparable(const Matrix& values, const Path& path) {
-  float largest = -1;
-  for (const float x : values.values) {
-    if (std::abs(x) > largest) [[unlikely]]
-      largest = std::abs(x);
-  }
+  const float largest = largest_magnitude(values.values);
   if (largest < 0) throw Error("{}: every value is missing", path.string());
   if (largest > 1e15F || (largest > 0 && largest < 1e-12F)) {
     throw Error(R"({}: values as {} as {} cannot be compared; set stimulus.scale = "standard")",
@@ -52,7 +49,7 @@ void require_comparable(const Matrix& values, const Path& path) {
 template <class Item>
 std::vector<Item> take(std::vector<Item>& items, const std::vector<bool>& chosen, Index width = 1) {
   std::vector<Item> taken;
-  if (items.empty()) return taken;
+  if (items.empty() || std::ranges::find(chosen, true) == chosen.end()) return taken;
   taken.reserve(std::ranges::count(chosen, true) * width);
   auto kept = items.begin();
   for (Index i = 0; i < std::ssize(chosen); ++i) {

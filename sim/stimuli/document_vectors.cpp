@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "sim/config/toml.hpp"
-#include "sim/core/add_scaled.hpp"
 #include "sim/core/memory.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"
+#include "sim/kernels/rows.hpp"
 
 namespace cortimap {
 namespace {

@@ -74,6 +74,7 @@ std::vector<bool> HoldOut::choose(const Table& table, Seed seed) const {
   }
   const Index count = groups != nullptr ? std::ssize(groups->names) : table.values.rows;
   std::vector<bool> chosen(count);
+  if (groups == nullptr && std::ranges::count(ways, true) == 0) return chosen;
   if (groups != nullptr) {
     chosen = choose_groups(*this, *groups, seed);
   } else if (share) {

@@ -42,8 +42,8 @@ std::optional<std::string_view> LineReader::next() {
   while (end == std::string::npos) {
     const std::size_t searched = buffer_.size() - next_;
     if (searched > longest_line) {
-      throw Error("{}:{}: the line is over {} MB long, so this is not a table", path().string(),
-                  number_ + 1, longest_line >> 20U);
+      throw Error("{}:{}: the line is over {} MB long, which is more than can be read",
+                  path().string(), number_ + 1, longest_line >> 20U);
     }
     if (!read_more()) {
       if (buffer_.empty()) return {};
