@@ -29,7 +29,8 @@ def numpy_baseline(work: Workload, data: Floats, start: Floats) -> Result:
 
     weights = start.reshape(work.side**2, -1)
     gaps = np.subtract.outer(np.arange(work.side), np.arange(work.side))
-    block = 2**18 // len(weights)  # the scores stay in the cache
+    # The scores stay in the cache, unless packing the weights for each product would cost more.
+    block = max(2**18 // len(weights), 4 * data.shape[1])
 
     def train() -> None:
         winners = np.empty(len(data), np.intp)

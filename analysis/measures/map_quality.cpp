@@ -5,7 +5,8 @@
 #include <numeric>
 
 #include "analysis/measures/statistics.hpp"
-#include "sim/core/parallel.hpp"
+#include "sim/kernels/in_runs.hpp"
+#include "sim/kernels/rows.hpp"
 #include "sim/stimuli/scaling.hpp"
 
 namespace cortimap {
@@ -21,6 +22,10 @@ std::vector<float> without_undefined(std::vector<float> values) {
 double distance_between(std::span<const float> a, std::span<const float> b,
                         std::span<const float> periods, Metric metric) {
   const bool is_manhattan = metric == Metric::manhattan;
+  if (!is_manhattan && a.size() > 8 && periods.empty()) {
+    if (const float squared = squared_distance(a, b); std::isfinite(squared))
+      return std::sqrt(squared);
+  }
   double sum = 0;
   for (std::size_t f = 0; f < a.size(); ++f) {
     double gap = static_cast<double>(a[f]) - b[f];
@@ -33,12 +38,15 @@ double distance_between(std::span<const float> a, std::span<const float> b,
 std::vector<float> winner_distances(const Codebook& map, const Matrix& stimuli,
                                     const Winners& winners) {
   const Matrix weights = map.searched_weights();
+  const std::vector<float> periods = map.periods();
   std::vector<float> distances(stimuli.rows, missing);
-  for (Index i = 0; i < stimuli.rows; ++i) {
-    if (winners.of(i) != no_winner)
-      distances[i] = static_cast<float>(distance_between(stimuli.row(i), weights.row(winners.of(i)),
-                                                         map.periods(), map.rule().metric));
-  }
+  in_runs(stimuli.rows, stimuli.columns + 64, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) {
+      if (winners.of(i) == no_winner) continue;
+      distances[i] = static_cast<float>(
+          distance_between(stimuli.row(i), weights.row(winners.of(i)), periods, map.rule().metric));
+    }
+  });
   return distances;
 }
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "sim/kernels/rows.hpp"
+
 namespace cortimap {
 
 // By the chain of nearest neighbours, which needs no table of distances.
@@ -14,12 +16,8 @@ WardTree::WardTree(const Matrix& prototypes, std::span<const std::int64_t> hits)
   std::ranges::transform(hits, sizes.begin(),
                          [](std::int64_t count) { return static_cast<double>(count) + 1e-3; });
   const auto cost = [&](Index a, Index b) {
-    const float* x = centres.row(a).data();
-    const float* y = centres.row(b).data();
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (Index f = 0; f < centres.columns; ++f) sum += square(x[f] - y[f]);
-    return sum * (sizes[a] * sizes[b] / (sizes[a] + sizes[b]));
+    return squared_distance(centres.row(a), centres.row(b)) *
+           (sizes[a] * sizes[b] / (sizes[a] + sizes[b]));
   };
 
   std::vector<Index> left(prototypes.rows);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "sim/kernels/targets.hpp"
@@ -11,7 +12,7 @@
 #define HWY_TARGET_INCLUDE "sim/kernels/box_tree.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/kernels/simd.hpp"
+#include "sim/kernels/steps_inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace cortimap::HWY_NAMESPACE {
@@ -23,26 +24,14 @@ using Level = BoxTree::Level;
 /// outside.
 constexpr float slack = 4e-7F;
 
-HWY_INLINE float lowest_in_tile(const float* values) {
-  Vector lowest = load(values);
-  for (Index part = lanes; part < tile_size; part += lanes)
-    lowest = hn::Min(lowest, load(values + part));
-  return min_of(lowest);
-}
+/// A box that a search enters is measured again if its pulls since the last time add up to this.
+constexpr float loosest = 0.3F;
 
 HWY_INLINE float highest_in_tile(const float* values) {
   Vector highest = load(values);
   for (Index part = lanes; part < tile_size; part += lanes)
     highest = hn::Max(highest, load(values + part));
-  return hn::GetLane(hn::MaxOfLanes(floats, highest));
-}
-
-/// The first lane that holds this value, which must be there.
-HWY_INLINE Index lane_of(const float* values, float value) {
-  for (Index part = 0;; part += lanes) {
-    const Index lane = hn::FindFirstTrue(floats, hn::Eq(load(values + part), all(value)));
-    if (lane >= 0) return part + lane;
-  }
+  return max_of(highest);
 }
 
 /// Fits a box around a tile of the level below, given as feature x lane.
@@ -59,8 +48,9 @@ HWY_INLINE void fit(Level& level, Index box, Index features, const float* low, c
       highest = hn::Max(highest, hn::Sub(load(high + f * tile_size + part), absent));
     }
     level.low[first + f * tile_size] = min_of(lowest);
-    level.high[first + f * tile_size] = hn::GetLane(hn::MaxOfLanes(floats, highest));
+    level.high[first + f * tile_size] = max_of(highest);
   }
+  level.looseness[box] = 0;
 }
 
 void fit_box(std::span<Level> levels, Index depth, Index box, const Contest& contest,
@@ -76,104 +66,161 @@ void fit_box(std::span<Level> levels, Index depth, Index box, const Contest& con
   }
 }
 
+/// For some boxes, a squared distance that none of their units is nearer than.
+template <bool IsPlain>
+HWY_INLINE Vector bound(Input<IsPlain> input, const float* lows, const float* highs) {
+  Vector sum = all(0);
+  for (Index f = 0; f < input.features; ++f) {
+    if (!input.has(f)) continue;
+    const Vector low = load(lows + f * tile_size);
+    const Vector high = load(highs + f * tile_size);
+    Vector gap = hn::Sub(all(input.x[f]), hn::Min(hn::Max(all(input.x[f]), low), high));
+    if (input.wraps(f)) {
+      const Vector centre = hn::Mul(hn::Add(low, high), all(0.5F));
+      const Vector size = hn::Add(hn::Add(hn::Abs(low), hn::Abs(high)),
+                                  all(std::abs(input.x[f]) + input.periods[f]));
+      const Vector half = hn::MulAdd(size, all(slack), hn::Sub(high, centre));
+      gap = hn::IfThenElse(hn::Gt(low, high), low,
+                           hn::Max(hn::Sub(hn::Abs(input.gap(f, centre)), half), all(0)));
+    }
+    sum = hn::MulAdd(gap, gap, sum);
+  }
+  return sum;
+}
+
+/// A search goes down a level at a time, with a list of boxes, so that few branches depend on data.
+template <bool IsPlain>
 struct Search {
   std::span<const Level> levels;
   std::span<Level> tightened;  ///< the same levels, or none
-  const Contest* contest;
-  const TiledWeights* weights;
-  const float* x;
+  const Contest& contest;
+  const TiledWeights& weights;
+  Input<IsPlain> input;
   Index excluded;
-  float best = std::numeric_limits<float>::max();
-  Index winner = no_winner;
-};
+  std::int32_t* listed;
+  std::int32_t* next;
+  float* values;  ///< listed tile x lane: bounds, or at last scores
 
-/// For each box of a tile, a squared distance that none of its units is nearer than.
-HWY_INLINE void bound(const Search& search, const Level& level, Index tile, float* bounds) {
-  const Index features = search.weights->features();
-  for (Index part = 0; part < tile_size; part += lanes) {
-    const Index first = tile * features * tile_size + part;
-    Vector sum = all(0);
-    for (Index f = 0; f < features; ++f) {
-      if (std::isnan(search.x[f])) continue;
-      const Vector x = all(search.x[f]);
-      const Vector low = load(&level.low[first + f * tile_size]);
-      const Vector high = load(&level.high[first + f * tile_size]);
-      Vector gap = hn::Max(hn::Sub(low, x), hn::Sub(x, high));
-      if (const float period = search.weights->periods()[f]; period > 0) {
-        const Vector centre = hn::Mul(hn::Add(low, high), all(0.5F));
-        const Vector size =
-            hn::Add(hn::Add(hn::Abs(low), hn::Abs(high)), all(std::abs(search.x[f]) + period));
-        const Vector half = hn::MulAdd(size, all(slack), hn::Sub(high, centre));
-        gap = hn::Sub(hn::Abs(wrapped(hn::Sub(x, centre), period)), half);
+  /// Lists the tiles of units whose boxes come within the limit. With no limit, at each level it
+  /// takes only the boxes that are nearest.
+  HWY_INLINE Index list_tiles(std::optional<float> limit) {
+    Index count = 1;
+    listed[0] = 0;
+    for (Index depth = std::ssize(levels) - 1; depth >= 0; --depth) {
+      const Input<IsPlain> own = input;
+      const float* lows = levels[depth].low.data();
+      const float* highs = levels[depth].high.data();
+      const std::int32_t* boxes = levels[depth].tiling.units().data();
+      const std::int32_t* from = listed;
+      float* bounds = values;
+      Vector nearest = all(std::numeric_limits<float>::max());
+      for (Index i = 0; i < count; ++i) {
+        for (Index part = 0; part < tile_size; part += lanes) {
+          const Index first = from[i] * own.features * tile_size + part;
+          const Vector distance = bound(own, lows + first, highs + first);
+          store(distance, bounds + i * tile_size + part);
+          nearest = hn::Min(nearest, distance);
+        }
       }
-      gap = hn::Max(gap, all(0));
-      sum = hn::MulAdd(gap, gap, sum);
+      const Vector most = limit ? all(*limit) : hn::MinOfLanes(floats, nearest);
+      std::int32_t* to = next;
+      for (Index i = 0; i < count; ++i) {
+        for (Index part = 0; part < tile_size; part += lanes) {
+          const auto enters =
+              hn::RebindMask(Lowest::integers, hn::Le(load(bounds + i * tile_size + part), most));
+          hn::StoreU(
+              hn::Compress(hn::LoadU(Lowest::integers, boxes + from[i] * tile_size + part), enters),
+              Lowest::integers, to);
+          to += hn::CountTrue(Lowest::integers, enters);
+        }
+      }
+      count = to - next;
+      std::swap(listed, next);
+      if (limit && !tightened.empty()) tighten(depth, count);
     }
-    const auto is_empty = hn::Gt(load(&level.low[first]), load(&level.high[first]));
-    store(hn::IfThenElse(is_empty, all(INFINITY), sum), bounds + part);
+    return count;
   }
-}
 
-HWY_INLINE void scan(Search& search, Index tile) {
-  std::array<float, tile_size> scores;
-  const TiledWeights& weights = *search.weights;
-  weights.score(Metric::euclidean, {search.x, static_cast<std::size_t>(weights.features())}, tile,
-                1, scores.data());
-  const Tiling& tiling = search.contest->tiling();
-  if (search.excluded != no_winner && tiling.slot_of(search.excluded) / tile_size == tile) {
-    scores[tiling.slot_of(search.excluded) % tile_size] = INFINITY;
+  HWY_INLINE void tighten(Index depth, Index count) {
+    const float* looseness = levels[depth].looseness.data();
+    Index loose = 0;
+    for (Index i = 0; i < count; ++i) {
+      next[loose] = listed[i];
+      loose += looseness[listed[i]] > loosest ? 1 : 0;
+    }
+    for (Index i = 0; i < loose; ++i) fit_box(tightened, depth, next[i], contest, weights);
   }
-  for (Index part = 0; part < tile_size; part += lanes) {
-    store(hn::Add(load(&scores[part]), load(&search.contest->barred()[tile * tile_size + part])),
-          &scores[part]);
-  }
-  const float lowest = lowest_in_tile(scores.data());
-  if (!(lowest <= search.best)) return;
-  const Index unit = tiling.units()[tile * tile_size + lane_of(scores.data(), lowest)];
-  if (lowest == search.best && unit > search.winner) return;
-  search.best = lowest;
-  search.winner = unit;
-}
 
-/// Enters the boxes of one tile of a level, the nearest first.
-void descend(Search& search, Index depth, Index tile) {
-  const Level& level = search.levels[depth];
-  std::array<float, tile_size> bounds;
-  bound(search, level, tile, bounds.data());
-  while (true) {
-    const float nearest = lowest_in_tile(bounds.data());
-    if (!(nearest <= search.best)) return;
-    const Index lane = lane_of(bounds.data(), nearest);
-    for (Index part = 0; part < tile_size; part += lanes) {
-      const auto is_entered =
-          hn::Eq(hn::Iota(floats, static_cast<float>(part)), all(static_cast<float>(lane)));
-      store(hn::IfThenElse(is_entered, all(INFINITY), load(&bounds[part])), &bounds[part]);
+  /// Scores the listed tiles, and gives the lowest.
+  HWY_INLINE float scan(Index count) {
+    const Input<IsPlain> own = input;
+    const float* first = weights.tile(0);
+    const float* barred = contest.barred().data();
+    const std::int32_t* units = contest.tiling().units().data();
+    const std::int32_t* tiles = listed;
+    const auto left_out = hn::Set(Lowest::integers, static_cast<std::int32_t>(excluded));
+    const bool excludes = excluded != no_winner;
+    float* scores = values;
+    Vector lowest = all(std::numeric_limits<float>::max());
+    for (Index i = 0; i < count; ++i) {
+      for (Index part = 0; part < tile_size; part += lanes) {
+        const Index slot = tiles[i] * tile_size + part;
+        Vector score = own.add_squared_distance(first + tiles[i] * own.features * tile_size + part,
+                                                load(barred + slot));
+        if (excludes)
+          score = hn::IfThenElse(
+              hn::RebindMask(floats, hn::Eq(hn::LoadU(Lowest::integers, units + slot), left_out)),
+              all(INFINITY), score);
+        store(score, scores + i * tile_size + part);
+        lowest = hn::Min(score, lowest);
+      }
     }
-    const Index box = level.tiling.units()[tile * tile_size + lane];
-    const Index before = search.winner;
-    if (depth == 0) {
-      scan(search, box);
-    } else {
-      descend(search, depth - 1, box);
-    }
-    // A box that was entered in vain may have grown slack.
-    if (search.winner == before && !search.tightened.empty()) {
-      fit_box(search.tightened, depth, box, *search.contest, *search.weights);
-    }
+    return min_of(lowest);
   }
-}
+
+  HWY_INLINE Index nearest() {
+    // A few promising tiles give a distance to beat.
+    const Index count = list_tiles(scan(std::min<Index>(list_tiles({}), 24)));
+    const Vector least = all(scan(count));
+    Index winner = std::numeric_limits<Index>::max();
+    for (Index i = 0; i < count; ++i) {
+      for (Index part = 0; part < tile_size; part += lanes) {
+        const Index lane =
+            hn::FindFirstTrue(floats, hn::Eq(load(values + i * tile_size + part), least));
+        if (lane >= 0)
+          winner = std::min<Index>(winner,
+                                   contest.tiling().units()[listed[i] * tile_size + part + lane]);
+      }
+    }
+    return winner == std::numeric_limits<Index>::max() ? no_winner : winner;
+  }
+};
 
 Index find_nearest(std::span<const Level> levels, std::span<Level> tightened,
                    const Contest& contest, const TiledWeights& weights, const float* x,
                    Index excluded) {
-  Search search{levels, tightened, &contest, &weights, x, excluded};
-  descend(search, std::ssize(levels) - 1, 0);
-  return search.winner;
+  thread_local std::vector<std::int32_t> lists;
+  thread_local AlignedFloats values;
+  const Index room = contest.tiling().tiles() + tile_size;
+  if (std::ssize(lists) < 2 * room) {
+    lists.resize(2 * room);
+    values.resize(room * tile_size);
+  }
+  const Index features = weights.features();
+  if (!weights.has_periods() && !has_gaps(x, features))
+    return Search<true>{levels,   tightened,    contest,      weights,      {x, nullptr, features},
+                        excluded, lists.data(), &lists[room], values.data()}
+        .nearest();
+  return Search<false>{
+      levels,   tightened,    contest,      weights,      {x, weights.periods().data(), features},
+      excluded, lists.data(), &lists[room], values.data()}
+      .nearest();
 }
 
 HWY_INLINE void note_pull(Level& level, Index box, float pull) {
   const Index slot = level.tiling.slot_of(box);
   level.pulls[slot] = pull;
+  level.looseness[box] += pull;
   if (std::exchange(level.is_pulled[slot / tile_size], 1) == 0)
     level.pulled_tiles.push_back(slot / tile_size);
 }
@@ -247,7 +294,7 @@ BoxTree::BoxTree(const Contest& contest, const TiledWeights& weights) {
     const Index slots = tiling.slots();
     levels_.push_back({std::move(tiling), AlignedFloats(size, INFINITY),
                        AlignedFloats(size, -INFINITY), AlignedFloats(slots),
-                       std::vector<int>(slots / tile_size)});
+                       std::vector<float>(slots), std::vector<int>(slots / tile_size)});
     for (Index box = 0; box < levels_.back().tiling.lattice().units(); ++box) {
       HWY_DYNAMIC_DISPATCH(fit_box)(levels_, std::ssize(levels_) - 1, box, contest, weights);
     }

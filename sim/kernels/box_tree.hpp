@@ -20,7 +20,8 @@ class BoxTree {
     AlignedFloats low;  ///< tile x feature x lane
     AlignedFloats high;
     AlignedFloats pulls;  ///< for each slot: the strongest in the box, while it waits to grow
-    std::vector<int> is_pulled;  ///< for each tile
+    std::vector<float> looseness;  ///< for each box: the sum of those since it was measured
+    std::vector<int> is_pulled;    ///< for each tile
     std::vector<Index> pulled_tiles;
   };
 

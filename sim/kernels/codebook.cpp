@@ -17,15 +17,18 @@ Codebook::Codebook(const Lattice& lattice, const OnlineRule& rule, const Matrix&
       weights_(contest_.tiling(), weights, std::move(periods)),
       scores_(contest_.tiling().slots()) {
   plant_boxes();
+
+  const Index tiles = contest_.tiling().tiles();
+  if (has_plain_distances() && rule.contest.is_plain() && rule.adaptation == Adaptation::toward &&
+      rule.leak == 0 && tiles <= SmallMap::most_tiles && tiles * weights_.features() < 512) {
+    small_.emplace(contest_.tiling(), rule.neighbourhood);
+  }
 }
 
 void Codebook::plant_boxes() {
   constexpr Index most_features = 8;
   constexpr Index fewest_tiles = 100;
-  const ContestRule& contest = rule_.contest;
-  const bool nearest_wins = rule_.metric == Metric::euclidean && contest.winners == 1 &&
-                            !contest.conscience && !contest.share_ties &&
-                            contest.lateral_inhibition == 0;
+  const bool nearest_wins = rule_.metric == Metric::euclidean && rule_.contest.is_plain();
   const bool units_approach = rule_.adaptation == Adaptation::toward &&
                               rule_.neighbourhood.shape != Neighbourhood::Shape::mexican_hat;
   if (nearest_wins && units_approach && weights_.features() <= most_features &&
@@ -44,8 +47,7 @@ void Codebook::restore(const Matrix& weights, const std::vector<std::int64_t>& w
 }
 
 bool Codebook::has_plain_distances() const {
-  return rule_.metric == Metric::euclidean && rule_.unsearched.empty() &&
-         std::ranges::all_of(periods(), [](float period) { return period == 0; });
+  return rule_.metric == Metric::euclidean && rule_.unsearched.empty() && !weights_.has_periods();
 }
 
 void Codebook::allow_delays() {
@@ -80,15 +82,15 @@ std::span<const float> Codebook::searched(std::span<const float> stimulus,
 }
 
 void Codebook::score(std::span<const float> stimulus, std::span<float> scores) const {
-  in_runs(contest_.tiling().tiles(), weights_.features() * tile_size,
-          [&](Index first, Index count) {
-            weights_.score(rule_.metric, stimulus, first, count, &scores[first * tile_size]);
-          });
+  in_shares(contest_.tiling().tiles(), weights_.features() * tile_size,
+            [&](Index first, Index count) {
+              weights_.score(rule_.metric, stimulus, first, count, &scores[first * tile_size]);
+            });
 }
 
 void Codebook::adapt(std::span<const float> stimulus) {
   const std::span<const Index> tiles = cooperation_.tiles();
-  in_runs(std::ssize(tiles), weights_.features() * tile_size, [&](Index first, Index count) {
+  in_shares(std::ssize(tiles), weights_.features() * tile_size, [&](Index first, Index count) {
     weights_.adapt(rule_.adaptation, stimulus, tiles.subspan(first, count),
                    cooperation_.pulls().data());
   });
@@ -108,6 +110,12 @@ void Codebook::learn_one_by_one(const Block& block, Index first, Index end, Winn
   std::vector<Index> best(winners.count);
   std::vector<float> buffer;
   for (Index t = first; t < end; ++t) {
+    if (small_) {
+      for (const Index stop = small_->learn(contest_, weights_, block, t, end, winners); t < stop;
+           ++t)
+        contest_.count_win(winners.of(t));
+      if (t == end) return;
+    }
     const std::span<const float> stimulus = block.stimuli.row(t);
     const std::span<const float> sought = searched(stimulus, buffer);
     if (sought.empty()) continue;

@@ -9,6 +9,7 @@
 #include "sim/kernels/box_tree.hpp"
 #include "sim/kernels/cooperation.hpp"
 #include "sim/kernels/delayed_moves.hpp"
+#include "sim/kernels/small_map.hpp"
 #include "sim/kernels/tiled_weights.hpp"
 
 namespace cortimap {
@@ -33,7 +34,10 @@ class Codebook {
   const OnlineRule& rule() const { return rule_; }
   Matrix weights() const { return weights_.untiled(contest_.tiling()); }
   const Contest& contest() const { return contest_; }
-  const std::vector<float>& periods() const { return weights_.periods(); }
+  /// Empty if no feature has one.
+  std::vector<float> periods() const {
+    return weights_.has_periods() ? weights_.periods() : std::vector<float>{};
+  }
   /// With NaN for the features that are not searched, so that distances leave them out.
   Matrix searched_weights() const;
   const std::vector<std::int64_t>& wins() const { return contest_.wins(); }
@@ -84,6 +88,7 @@ class Codebook {
   TiledWeights weights_;
   AlignedFloats scores_;
   std::optional<BoxTree> boxes_;  ///< where they apply and pay
+  std::optional<SmallMap> small_;
   std::optional<DelayedMoves> delayed_;
   /// While moves are pending between calls, `weights_` has them, and these do not.
   std::optional<TiledWeights> unmoved_weights_;

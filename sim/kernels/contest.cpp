@@ -9,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "sim/kernels/contest.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/kernels/simd.hpp"
+#include "sim/kernels/steps_inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace cortimap::HWY_NAMESPACE {
@@ -17,14 +17,12 @@ namespace {
 
 Index lowest_unit(const Tiling& tiling, const float* scores, const float* barred,
                   const float* handicaps) {
-  constexpr hn::RebindToSigned<Floats> integers;
   const std::int32_t* units = tiling.units().data();
   const Index slots = tiling.slots();
   float lowest = INFINITY;
   Index winner = no_winner;
   for (Index part = 0; part < tile_size; part += lanes) {
-    Vector best = all(INFINITY);
-    auto best_unit = hn::Zero(integers);
+    Lowest best = Lowest::none();
     for (Index slot = part; slot < slots; slot += tile_size) {
       Vector score = load(scores + slot);
       if (handicaps != nullptr) {
@@ -33,20 +31,9 @@ Index lowest_unit(const Tiling& tiling, const float* scores, const float* barred
         score = hn::IfThenElse(hn::Lt(score, all(0)), hn::Div(score, handicap),
                                hn::Mul(score, handicap));
       }
-      score = hn::Add(score, load(barred + slot));
-      const auto is_better = hn::Lt(score, best);
-      best = hn::IfThenElse(is_better, score, best);
-      best_unit = hn::IfThenElse(hn::RebindMask(integers, is_better),
-                                 hn::LoadU(integers, units + slot), best_unit);
+      best.see(hn::Add(score, load(barred + slot)), units + slot);
     }
-    const float score = min_of(best);
-    const auto tied = hn::IfThenElse(hn::RebindMask(integers, hn::Eq(best, all(score))), best_unit,
-                                     hn::Set(integers, INT32_MAX));
-    const Index unit = hn::GetLane(hn::MinOfLanes(integers, tied));
-    if (score < lowest || (score == lowest && unit < winner)) {
-      lowest = score;
-      winner = unit;
-    }
+    best.challenge(lowest, winner);
   }
   return winner;
 }
@@ -116,12 +103,6 @@ void Contest::compete(std::span<float> scores, std::span<Index> winners) {
     pick(scores, rule_.conscience ? handicaps_.data() : nullptr, winners);
   }
   for (const Index winner : winners) count_win(winner);
-}
-
-void Contest::count_win(Index winner) {
-  if (winner == no_winner) return;
-  ++wins_[winner];
-  if (rule_.conscience) handicaps_[tiling_.slot_of(winner)] = static_cast<float>(1 + wins_[winner]);
 }
 
 }  // namespace cortimap

@@ -17,6 +17,11 @@ struct ContestRule {
   double lateral_inhibition = 0;
   /// Units that tie with the winner learn as it does, though only it counts a win.
   bool share_ties = false;
+
+  /// The best unit wins, alone.
+  bool is_plain() const {
+    return winners == 1 && !conscience && lateral_inhibition == 0 && !share_ties;
+  }
 };
 
 /// The winner, and all other units with its score.
@@ -46,7 +51,12 @@ class Contest {
   void compete(std::span<float> scores, std::span<Index> winners);
 
   /// For a winner that was found in another way.
-  void count_win(Index winner);
+  void count_win(Index winner) {
+    if (winner == no_winner) return;
+    ++wins_[winner];
+    if (rule_.conscience)
+      handicaps_[tiling_.slot_of(winner)] = static_cast<float>(1 + wins_[winner]);
+  }
 
   /// The scores in the order of the units, infinite for those that take no part.
   std::vector<double> by_unit(std::span<const float> scores) const;

@@ -11,9 +11,7 @@
 #define HWY_TARGET_INCLUDE "sim/kernels/cooperation.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/kernels/simd.hpp"
-
-#include <hwy/contrib/math/math-inl.h>
+#include "sim/kernels/steps_inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace cortimap::HWY_NAMESPACE {
@@ -22,107 +20,110 @@ namespace {
 using Shape = Neighbourhood::Shape;
 
 /// Lists the tiles along an axis that come within `radius` indices of `index`.
-void list_tiles(Cooperation::Axis& axis, Index index, Index radius, Index extent, Index side,
-                bool is_periodic) {
-  const int shift = std::countr_zero(static_cast<std::size_t>(side));
-  axis.count = 0;
+HWY_INLINE void list_tiles(Cooperation::Axis& axis, Index index, Index radius) {
+  const Index extent = axis.extent;
+  const int shift = std::countr_zero(static_cast<std::size_t>(axis.side));
+  Index* tiles = axis.tiles.data();
+  Index count = 0;
   const auto add = [&](Index first, Index last) {
-    const Index after_listed = axis.count == 0 ? 0 : axis.tiles[axis.count - 1] + 1;
-    for (Index tile = std::max(first >> shift, after_listed); tile <= last >> shift; ++tile) {
-      axis.tiles[axis.count++] = tile;
-    }
+    const Index after_listed = count == 0 ? 0 : tiles[count - 1] + 1;
+    for (Index tile = std::max(first >> shift, after_listed); tile <= last >> shift; ++tile)
+      tiles[count++] = tile;
   };
-  if (is_periodic && index + radius >= extent) add(0, index + radius - extent);
+  if (axis.is_periodic && index + radius >= extent) add(0, index + radius - extent);
   add(std::max<Index>(0, index - radius), std::min(extent - 1, index + radius));
-  if (is_periodic && index - radius < 0) add(index - radius + extent, extent - 1);
+  if (axis.is_periodic && index - radius < 0) add(index - radius + extent, extent - 1);
+  axis.count = count;
 }
 
-void measure_axis(Cooperation::Work& work, const Tiling& tiling, int which, Index index,
-                  float centre, float width) {
-  const Lattice& lattice = tiling.lattice();
-  Cooperation::Axis& axis = work.axes[which];
-  const Index extent = lattice.extent()[which];
-  const bool is_periodic = lattice.periodic()[which];
-  const auto spacing = static_cast<float>(lattice.spacing(which));
-  const float reach = std::sqrt(work.neighbourhood.largest_q()) * width / spacing;
-  const float hex_shift = lattice.is_hex() && which == column_axis ? 0.5F : 0.0F;
-  const auto radius =
-      static_cast<Index>(std::min(reach + hex_shift, static_cast<float>(extent - 1)));
-  list_tiles(axis, index, radius, extent, tiling.shape()[which], is_periodic);
+HWY_INLINE void measure_axis(Cooperation::Axis& axis, const Neighbourhood& neighbourhood,
+                             float centre, float width) {
+  const float scale = per_width(axis.spacing, width);
+  const float reach = axis.reach * width + axis.shift;
+  list_tiles(axis, static_cast<Index>(centre),
+             static_cast<Index>(std::min(reach, static_cast<float>(axis.extent - 1))));
 
-  constexpr float narrowest = 1e-9F;  // stands for zero, and keeps q finite
-  const Vector scale = all(spacing / std::max(width, narrowest));
-  for (Index i = 0; i < axis.count; ++i) {
+  const Index count = axis.count;
+  const Index* tiles = axis.tiles.data();
+  const float* positions = axis.positions.data();
+  const float period = axis.is_periodic ? static_cast<float>(axis.extent) : 0;
+  const bool is_bubble = neighbourhood.shape == Shape::bubble;
+  float* qs = axis.q.data();
+  float* gaussians = axis.gaussian.data();
+  for (Index i = 0; i < count; ++i) {
     for (Index part = 0; part < tile_size; part += lanes) {
-      Vector offset = hn::Sub(load(&axis.positions[axis.tiles[i] * tile_size + part]), all(centre));
-      if (is_periodic) offset = wrapped(offset, static_cast<float>(extent));
-      const Vector q = hn::Mul(hn::Mul(offset, scale), hn::Mul(offset, scale));
-      store(q, &axis.q[i * tile_size + part]);
-      if (work.neighbourhood.shape == Shape::bubble) continue;
-      const Vector exponent = hn::Max(hn::Mul(q, all(-0.5F)), all(-200));
-      store(hn::Exp(floats, exponent), &axis.gaussian[i * tile_size + part]);
+      Vector offset = hn::Sub(load(positions + tiles[i] * tile_size + part), all(centre));
+      if (period > 0) offset = wrapped(offset, period);
+      const Vector q = hn::Mul(hn::Mul(offset, all(scale)), hn::Mul(offset, all(scale)));
+      store(q, qs + i * tile_size + part);
+      if (!is_bubble) store(bell(q), gaussians + i * tile_size + part);
     }
   }
 }
 
-/// The pulls of one row of tiles. Those in which no unit is within reach are left out.
-void pull_row(Cooperation::Work& work, const float* barred, Index first_tile, Index layer,
-              Index row, float rate) {
+/// The pulls of one layer. Tiles in which no unit is within reach are left out.
+template <bool IsEverywhere>
+HWY_INLINE void pull_layer(Cooperation::Work& work, const Contest& contest, Index layer,
+                           float rate) {
+  // Vector stores may alias anything, so all that the loop reads is copied first.
   const auto& [layers, rows, columns] = work.axes;
+  const PerAxis<Index> counts = contest.tiling().counts();
   const Shape shape = work.neighbourhood.shape;
   const Vector largest_q = all(work.neighbourhood.largest_q());
-  const float layer_q = layers.q[layer * tile_size];
-  const float layer_pull = rate * layers.gaussian[layer * tile_size];
-  const bool is_everywhere = work.is_everywhere;
-  Index count = work.tile_count;
-  for (Index column = 0; column < columns.count; ++column) {
-    const Index tile = first_tile + columns.tiles[column];
-    bool is_reached = false;
-    for (Index part = 0; part < tile_size; part += lanes) {
-      const Index r = row * tile_size + part;
-      const Index c = column * tile_size + part;
-      const Index slot = tile * tile_size + part;
-      const Vector q = hn::Add(hn::Add(load(&rows.q[r]), all(layer_q)), load(&columns.q[c]));
-      Vector pull = all(rate);
-      if (shape != Shape::bubble) {
-        pull =
-            hn::Mul(hn::Mul(load(&rows.gaussian[r]), all(layer_pull)), load(&columns.gaussian[c]));
+  const Index column_count = columns.count;
+  const Index* column_tiles = columns.tiles.data();
+  const float* column_qs = columns.q.data();
+  const float* column_gaussians = columns.gaussian.data();
+  const float* barred = contest.barred().data();
+  float* pulls = work.pulls.data();
+  Index* listed = work.tiles.data() + work.tile_count;
+  for (Index row = 0; row < rows.count; ++row) {
+    const Index first_tile = (layers.tiles[layer] * counts[1] + rows.tiles[row]) * counts[2];
+    const Vector layer_q = all(layers.q[layer * tile_size]);
+    const Vector layer_pull = all(rate * layers.gaussian[layer * tile_size]);
+    const float* row_qs = &rows.q[row * tile_size];
+    const float* row_gaussians = &rows.gaussian[row * tile_size];
+    for (Index column = 0; column < column_count; ++column) {
+      const Index tile = first_tile + column_tiles[column];
+      bool is_reached = false;
+      for (Index part = 0; part < tile_size; part += lanes) {
+        const Index slot = tile * tile_size + part;
+        const Vector q = hn::Add(hn::Add(load(row_qs + part), layer_q),
+                                 load(column_qs + column * tile_size + part));
+        const Vector gaussian = hn::Mul(hn::Mul(load(row_gaussians + part), layer_pull),
+                                        load(column_gaussians + column * tile_size + part));
+        const auto learns = hn::Le(hn::Add(q, load(barred + slot)), largest_q);
+        Vector pull = hn::IfThenElseZero(learns, pull_of(shape, all(rate), q, gaussian));
+        if (IsEverywhere) {
+          const Vector earlier = load(pulls + slot);
+          pull = hn::IfThenElse(hn::Gt(hn::Abs(earlier), hn::Abs(pull)), earlier, pull);
+        }
+        store(pull, pulls + slot);
+        is_reached |= !hn::AllFalse(floats, learns);
       }
-      if (shape == Shape::mexican_hat) pull = hn::Mul(pull, hn::NegMulAdd(q, all(0.5F), all(1)));
-      const auto learns = hn::Le(hn::Add(q, load(barred + slot)), largest_q);
-      pull = hn::IfThenElseZero(learns, pull);
-      if (is_everywhere) {
-        const Vector earlier = load(&work.pulls[slot]);
-        pull = hn::IfThenElse(hn::Gt(hn::Abs(earlier), hn::Abs(pull)), earlier, pull);
-      }
-      store(pull, &work.pulls[slot]);
-      is_reached |= !hn::AllFalse(floats, learns);
+      if (IsEverywhere) continue;
+      *listed = tile;
+      listed += is_reached ? 1 : 0;
     }
-    if (is_everywhere) continue;
-    work.tiles[count] = tile;
-    count += is_reached ? 1 : 0;
   }
-  work.tile_count = count;
+  work.tile_count = listed - work.tiles.data();
 }
 
 void spread_from(Cooperation::Work& work, const Contest& contest, Index winner, float rate,
                  const Widths& widths) {
   const Tiling& tiling = contest.tiling();
-  const PerAxis<Index> indices = tiling.lattice().indices(winner);
-  const Index lane = tiling.slot_of(winner) % tile_size;
-  for (int which = 3 - static_cast<int>(tiling.lattice().axes()); which < 3; ++which) {
-    const Index tile = indices[which] / tiling.shape()[which];
-    const float centre = work.axes[which].positions[tile * tile_size + lane];
-    measure_axis(work, tiling, which, indices[which], centre, widths[which]);
+  const auto slot = static_cast<std::uint32_t>(tiling.slot_of(winner));
+  std::uint32_t tile = slot / tile_size;
+  for (int which = column_axis; which >= 3 - tiling.lattice().axes(); --which) {
+    const auto count = static_cast<std::uint32_t>(tiling.counts()[which]);
+    Cooperation::Axis& axis = work.axes[which];
+    measure_axis(axis, work.neighbourhood,
+                 axis.positions[tile % count * tile_size + slot % tile_size], widths[which]);
+    tile /= count;
   }
-  const auto& [layers, rows, columns] = work.axes;
-  for (Index layer = 0; layer < layers.count; ++layer) {
-    for (Index row = 0; row < rows.count; ++row) {
-      const Index first_tile =
-          (layers.tiles[layer] * tiling.counts()[1] + rows.tiles[row]) * tiling.counts()[2];
-      pull_row(work, contest.barred().data(), first_tile, layer, row, rate);
-    }
-  }
+  for (Index layer = 0; layer < work.axes[layer_axis].count; ++layer)
+    work.is_everywhere ? pull_layer<true>(work, contest, layer, rate)
+                       : pull_layer<false>(work, contest, layer, rate);
 }
 
 }  // namespace
@@ -134,18 +135,29 @@ namespace cortimap {
 namespace {
 
 /// Starts as an axis that the lattice lacks remains: one tile, at no distance from the winner.
-Cooperation::Axis axis_of(const Tiling& tiling, int which) {
+Cooperation::Axis axis_of(const Tiling& tiling, const Neighbourhood& neighbourhood, int which) {
+  const Lattice& lattice = tiling.lattice();
+  const auto spacing = static_cast<float>(lattice.spacing(which));
   const Index tiles = tiling.counts()[which];
   const Index size = tiles * tile_size;
-  Cooperation::Axis axis{AlignedFloats(size), std::vector<Index>(tiles), AlignedFloats(size, 0),
-                         AlignedFloats(size, 1), 1};
+  Cooperation::Axis axis{.extent = lattice.extent()[which],
+                         .side = tiling.shape()[which],
+                         .is_periodic = lattice.periodic()[which],
+                         .spacing = spacing,
+                         .reach = std::sqrt(neighbourhood.largest_q()) / spacing,
+                         .shift = lattice.is_hex() && which == column_axis ? 0.5F : 0,
+                         .positions = AlignedFloats(size),
+                         .tiles = std::vector<Index>(tiles),
+                         .q = AlignedFloats(size, 0),
+                         .gaussian = AlignedFloats(size, 1),
+                         .count = 1};
   const Index width = tiling.shape()[column_axis];
   for (Index slot = 0; slot < size; ++slot) {
     const Index lane = slot % tile_size;
     const PerAxis<Index> within{0, lane / width, lane % width};
-    const bool is_shifted = tiling.lattice().is_hex() && which == column_axis && within[1] % 2 != 0;
+
     const Index index = slot / tile_size * tiling.shape()[which] + within[which];
-    axis.positions[slot] = static_cast<float>(index) + (is_shifted ? 0.5F : 0.0F);
+    axis.positions[slot] = static_cast<float>(index) + (within[1] % 2 != 0 ? axis.shift : 0);
   }
   return axis;
 }
@@ -159,7 +171,8 @@ Cooperation::Cooperation(const Contest& contest, const Neighbourhood& neighbourh
     : leak_(static_cast<float>(leak)) {
   const Tiling& tiling = contest.tiling();
   work_ = {.neighbourhood = neighbourhood,
-           .axes = {axis_of(tiling, 0), axis_of(tiling, 1), axis_of(tiling, 2)},
+           .axes = {axis_of(tiling, neighbourhood, 0), axis_of(tiling, neighbourhood, 1),
+                    axis_of(tiling, neighbourhood, 2)},
            .is_everywhere = lists_every_tile || leak > 0 || contest.rule().winners > 1 ||
                             contest.rule().share_ties,
            .pulls = AlignedFloats(tiling.slots()),

@@ -38,6 +38,12 @@ class Cooperation {
 
   /// One axis of the lattice, seen from the winner.
   struct Axis {
+    Index extent = 1;
+    Index side = 1;  ///< of a tile
+    bool is_periodic = false;
+    float spacing = 1;
+    float reach = 0;           ///< in indices, for a width of 1
+    float shift = 0;           ///< of odd rows
     AlignedFloats positions;   ///< tile x lane: fixed
     std::vector<Index> tiles;  ///< those within reach
     AlignedFloats q;           ///< tile within reach x lane: (distance / sigma)^2

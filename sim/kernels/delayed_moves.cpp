@@ -162,27 +162,27 @@ Index DelayedMoves::foresee(const TiledWeights& weights, const Matrix& stimuli, 
 
   const Index tiles = work_.slots / tile_size;
   const Index strips = divide_up(tiles, strip);
-  in_runs(strips, strip * tile_size * features_ * rows / products_per_weight,
-          [&](Index first_strip, Index size) {
-            for (Index i = first_strip; i < first_strip + size; ++i) {
-              const Index tile = i * strip;
-              const Index width = std::min(strip, tiles - tile);
-              Product{.rows = rows,
-                      .depth = features_,
-                      .tiles = width,
-                      .left = &factors_[begin * features_],
-                      .left_row_stride = features_,
-                      .right = weights.tile(tile),
-                      .result = &work_.products[begin * work_.slots + tile * tile_size],
-                      .result_row_stride = work_.slots}
-                  .compute();
-              if (begin == 0)
-                weights.score(Metric::euclidean, origin, tile, width,
-                              &work_.lengths[tile * tile_size]);
-              for (Index step = begin + i; step < foreseen_; step += strips)
-                HWY_DYNAMIC_DISPATCH(find_overlaps)(work_, factors_.data(), features_, step);
-            }
-          });
+  in_shares(strips, strip * tile_size * features_ * rows / products_per_weight,
+            [&](Index first_strip, Index size) {
+              for (Index i = first_strip; i < first_strip + size; ++i) {
+                const Index tile = i * strip;
+                const Index width = std::min(strip, tiles - tile);
+                Product{.rows = rows,
+                        .depth = features_,
+                        .tiles = width,
+                        .left = &factors_[begin * features_],
+                        .left_row_stride = features_,
+                        .right = weights.tile(tile),
+                        .result = &work_.products[begin * work_.slots + tile * tile_size],
+                        .result_row_stride = work_.slots}
+                    .compute();
+                if (begin == 0)
+                  weights.score(Metric::euclidean, origin, tile, width,
+                                &work_.lengths[tile * tile_size]);
+                for (Index step = begin + i; step < foreseen_; step += strips)
+                  HWY_DYNAMIC_DISPATCH(find_overlaps)(work_, factors_.data(), features_, step);
+              }
+            });
   return rows;
 }
 
@@ -208,30 +208,31 @@ void DelayedMoves::move(const Cooperation& cooperation) {
 void DelayedMoves::apply(TiledWeights& weights) const {
   if (moved_ == 0) return;
   const Index tiles = work_.slots / tile_size;
-  in_runs(divide_up(tiles, strip), strip * tile_size * features_ * moved_ / products_per_weight,
-          [&](Index first_strip, Index size) {
-            alignas(64) std::array<float, strip * tile_size * longest_block> shares;
-            alignas(64) std::array<float, strip * tile_size> keeps;
-            for (Index tile = first_strip * strip; tile < (first_strip + size) * strip;
-                 tile += strip) {
-              const Index width = std::min(strip, tiles - tile);
-              if (std::ranges::count(std::span(is_pulled_).subspan(tile, width), 1) == 0) continue;
-              HWY_DYNAMIC_DISPATCH(find_shares)(work_, moved_, tile, width, shares.data(),
-                                                keeps.data());
-              Product{.rows = features_,
-                      .depth = moved_,
-                      .tiles = width,
-                      .left = stimuli_.data(),
-                      .left_row_stride = 1,
-                      .left_depth_stride = features_,
-                      .right = shares.data(),
-                      .keep = keeps.data(),
-                      .result = weights.tile(tile),
-                      .result_row_stride = tile_size,
-                      .result_tile_stride = features_ * tile_size}
-                  .compute();
-            }
-          });
+  in_shares(divide_up(tiles, strip), strip * tile_size * features_ * moved_ / products_per_weight,
+            [&](Index first_strip, Index size) {
+              alignas(64) std::array<float, strip * tile_size * longest_block> shares;
+              alignas(64) std::array<float, strip * tile_size> keeps;
+              for (Index tile = first_strip * strip; tile < (first_strip + size) * strip;
+                   tile += strip) {
+                const Index width = std::min(strip, tiles - tile);
+                if (std::ranges::count(std::span(is_pulled_).subspan(tile, width), 1) == 0)
+                  continue;
+                HWY_DYNAMIC_DISPATCH(find_shares)(work_, moved_, tile, width, shares.data(),
+                                                  keeps.data());
+                Product{.rows = features_,
+                        .depth = moved_,
+                        .tiles = width,
+                        .left = stimuli_.data(),
+                        .left_row_stride = 1,
+                        .left_depth_stride = features_,
+                        .right = shares.data(),
+                        .keep = keeps.data(),
+                        .result = weights.tile(tile),
+                        .result_row_stride = tile_size,
+                        .result_tile_stride = features_ * tile_size}
+                    .compute();
+              }
+            });
 }
 
 void DelayedMoves::clear() {

@@ -18,8 +18,8 @@ namespace {
 constexpr int patch_rows = lanes == 16 ? 8 : 4;
 
 template <int Count>
-HWY_INLINE void multiply_patch(const Product& product, Index first_row, Index first_slot) {
-  const Index rows = std::min<Index>(patch_rows, product.rows - first_row);
+HWY_INLINE void multiply_patch(const Product& product, Index first_row, Index rows,
+                               Index first_slot) {
   const Index row_stride = product.result_row_stride;
   std::array<const float*, Count> right;
   std::array<float*, Count> result;
@@ -59,9 +59,12 @@ HWY_INLINE void multiply_patch(const Product& product, Index first_row, Index fi
 }
 
 template <int Count>
-HWY_NOINLINE void multiply_strip(const Product& product, Index first_slot) {
-  for (Index row = 0; row < product.rows; row += patch_rows)
-    multiply_patch<Count>(product, row, first_slot);
+HWY_NOINLINE void multiply_strip(const Product& given, Index first_slot) {
+  const Product product = given;  // which no store can alias
+  Index row = 0;
+  for (; row + patch_rows <= product.rows; row += patch_rows)
+    multiply_patch<Count>(product, row, patch_rows, first_slot);
+  if (row < product.rows) multiply_patch<Count>(product, row, product.rows - row, first_slot);
 }
 
 void multiply(const Product& product) {

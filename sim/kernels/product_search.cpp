@@ -11,6 +11,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/kernels/product_search.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 
 #include "sim/kernels/simd.hpp"
@@ -28,15 +29,16 @@ struct Scores {
   Index runs;
   float* lows;  ///< run x lane
 
+  HWY_INLINE void note_lows(Index i) const {
+    Vector low = load(values + i * run);
+    for (Index slot = lanes; slot < run; slot += lanes)
+      low = hn::Min(low, load(values + i * run + slot));
+    store(low, lows + i * lanes);
+  }
+
   HWY_INLINE float lowest() const {
-    Vector lowest = all(INFINITY);
-    for (Index i = 0; i < runs; ++i) {
-      Vector low = load(values + i * run);
-      for (Index slot = lanes; slot < run; slot += lanes)
-        low = hn::Min(low, load(values + i * run + slot));
-      store(low, lows + i * lanes);
-      lowest = hn::Min(lowest, low);
-    }
+    Vector lowest = load(lows);
+    for (Index i = 1; i < runs; ++i) lowest = hn::Min(lowest, load(lows + i * lanes));
     return min_of(lowest);
   }
 
@@ -57,7 +59,7 @@ struct Scores {
     Index count = 0;
     for (Index i = 0; i < runs; ++i) {
       const auto is_hit = static_cast<Index>(has_any_under(i, limit));
-      found += is_hit * (i - found);
+      found = std::max(found, -is_hit & i);
       count += is_hit;
     }
     const std::uint64_t bits = bits_under(found, limit);
@@ -78,11 +80,11 @@ struct Searcher {
   }
 
   /// `length` is that of the centred stimulus, squared.
-  HWY_INLINE Index nearest(const float* x, float length, const Scores& scores) {
+  HWY_INLINE Index nearest(const float* x, float length, const Scores& scores, float lowest) {
     const auto limit_for = [&](float distance) {
       return distance - length + rounding * (length + std::abs(distance));
     };
-    const float lowest = scores.lowest();
+
     if (!(std::abs(lowest) < INFINITY)) return no_winner;
     const auto [first, is_alone] = scores.one_under(
         bound.axis_count > 0 ? lowest : std::max(lowest, limit_for(lowest + length)));
@@ -122,8 +124,10 @@ Index search_rows(const ProductSearch::Units& units, const ProductSearch::Bound&
                           : std::clamp<Index>(512 / slots, 1, 4) * Product::row_group;
   AlignedFloats centred(group * features);
   AlignedFloats projected(bound.axis_count > 0 ? group * axis_slots : 0);
-  AlignedFloats scores(group * runs * run, INFINITY);
-  AlignedFloats lows(runs * lanes);
+  const Index stride = runs * run + tile_size;  // rows a power of two apart would share cache sets
+  AlignedFloats scores(group * stride, INFINITY);
+  AlignedFloats lows(group * runs * lanes);
+  std::vector<float> lowest(group);
   std::vector<float> lengths(group);
 
   for (Index row = first; row < first + count; row += group) {
@@ -133,13 +137,10 @@ Index search_rows(const ProductSearch::Units& units, const ProductSearch::Bound&
                                units.centre.data(), features);
     Product product{.rows = size,
                     .depth = bound.depth,
-                    .tiles = slots / tile_size,
                     .left = centred.data(),
                     .left_row_stride = features,
-                    .right = bound.factors.data(),
-                    .bias = units.lengths.data(),
-                    .result = scores.data(),
-                    .result_row_stride = runs * run};
+
+                    .result_row_stride = stride};
     if (bound.axis_count > 0) {
       Product{.rows = size,
               .depth = features,
@@ -158,18 +159,40 @@ Index search_rows(const ProductSearch::Units& units, const ProductSearch::Bound&
       product.left = projected.data();
       product.left_row_stride = axis_slots;
     }
-    product.compute();
-
-    for (Index i = 0; i < size; ++i) {
-      if (!(lengths[i] < INFINITY)) {
-        with_gaps.push_back(row + i);
-        continue;
+    if (features <= 4 * tile_size && row + 2 * group <= stimuli.rows) {
+      for (Index i = 0; i < group * features; i += tile_size)
+        hwy::Prefetch(stimuli.row(row + group).data() + i);
+    }
+    const auto scores_of = [&](Index i) {
+      return Scores{&scores[i * stride], runs, &lows[i * runs * lanes]};
+    };
+    // So few at a time that the scores are looked at before they leave the first cache.
+    constexpr Index slots_at_a_time = 6 * run;
+    for (Index slot = 0; slot < slots; slot += slots_at_a_time) {
+      const Index end = std::min(slot + slots_at_a_time, slots);
+      product.tiles = (end - slot) / tile_size;
+      product.right = &bound.factors[slot * bound.depth];
+      product.bias = &units.lengths[slot];
+      product.result = &scores[slot];
+      product.compute();
+      for (Index i = 0; i < size; ++i) {
+        for (Index k = slot / run; k * run < end; ++k) scores_of(i).note_lows(k);
       }
-      const Scores own{&scores[i * runs * run], runs, lows.data()};
-      for (Index rank = 0; rank < winners.count; ++rank) {
-        const Index unit = searcher.nearest(stimuli.row(row + i).data(), lengths[i], own);
+    }
+    for (Index rank = 0; rank < winners.count; ++rank) {
+      // In two loops, the rows need not wait for each other.
+      for (Index i = 0; i < size; ++i) lowest[i] = scores_of(i).lowest();
+      for (Index i = 0; i < size; ++i) {
+        if (!(lengths[i] < INFINITY)) {
+          if (rank == 0) with_gaps.push_back(row + i);
+          continue;
+        }
+        const Index unit =
+            searcher.nearest(stimuli.row(row + i).data(), lengths[i], scores_of(i), lowest[i]);
         winners.units[(row + i) * winners.count + rank] = static_cast<std::int32_t>(unit);
-        if (rank + 1 < winners.count && unit != no_winner) own.values[unit] = INFINITY;
+        if (rank + 1 == winners.count || unit == no_winner) continue;
+        scores_of(i).values[unit] = INFINITY;
+        scores_of(i).note_lows(unit / run);
       }
     }
   }

@@ -9,22 +9,18 @@
 #define HWY_TARGET_INCLUDE "sim/kernels/tiled_weights.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/kernels/simd.hpp"
+#include "sim/kernels/steps_inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace cortimap::HWY_NAMESPACE {
 namespace {
 
-/// A stimulus, and the periods of its features.
-struct Input {
-  const float* x;
-  const float* periods;
-  Index features;
-};
+using AnyInput = Input<false>;
 
 /// Scores `Count` vectors of slots side by side, so that their sums do not wait for each other.
 template <Metric Kind, int Count>
-HWY_INLINE void score_vectors(const float* weights, Input input, Index first_slot, float* scores) {
+HWY_INLINE void score_vectors(const float* weights, AnyInput input, Index first_slot,
+                              float* scores) {
   std::array<const float*, Count> rows;
   Vector sums[Count];     // NOLINT(modernize-avoid-c-arrays): templates drop a vector's alignment
   Vector lengths[Count];  // NOLINT(modernize-avoid-c-arrays)
@@ -34,17 +30,15 @@ HWY_INLINE void score_vectors(const float* weights, Input input, Index first_slo
     sums[i] = lengths[i] = all(0);
   }
   for (Index f = 0; f < input.features; ++f) {
-    if (std::isnan(input.x[f])) continue;
-    const Vector x = all(input.x[f]);
-    const float period = input.periods[f];
+    if (!input.has(f)) continue;
     for (int i = 0; i < Count; ++i) {
       const Vector w = load(rows[i] + f * tile_size);
-      if constexpr (Kind == Metric::euclidean || Kind == Metric::manhattan) {
-        const Vector gap = period > 0 ? wrapped(hn::Sub(x, w), period) : hn::Sub(x, w);
-        sums[i] = Kind == Metric::euclidean ? hn::MulAdd(gap, gap, sums[i])
-                                            : hn::Add(hn::Abs(gap), sums[i]);
+      if constexpr (Kind == Metric::euclidean) {
+        sums[i] = input.add_squared_gap(f, w, sums[i]);
+      } else if constexpr (Kind == Metric::manhattan) {
+        sums[i] = hn::Add(hn::Abs(input.gap(f, w)), sums[i]);
       } else {
-        sums[i] = hn::NegMulAdd(x, w, sums[i]);
+        sums[i] = hn::NegMulAdd(all(input.x[f]), w, sums[i]);
         if constexpr (Kind == Metric::cosine) lengths[i] = hn::MulAdd(w, w, lengths[i]);
       }
     }
@@ -59,17 +53,18 @@ HWY_INLINE void score_vectors(const float* weights, Input input, Index first_slo
 }
 
 template <Metric Kind>
-void score_slots(const float* weights, Input input, Index slots, float* scores) {
+void score_slots(const float* weights, AnyInput input, Index slots, float* scores) {
   Index slot = 0;
   for (; slot + 4 * lanes <= slots; slot += 4 * lanes) {
     score_vectors<Kind, 4>(weights, input, slot, scores);
   }
+  if (slot + 3 * lanes == slots) return score_vectors<Kind, 3>(weights, input, slot, scores);
   for (; slot < slots; slot += lanes) score_vectors<Kind, 1>(weights, input, slot, scores);
 }
 
 void score_tiles(const TiledWeights& weights, Metric metric, const float* stimulus,
                  Index first_tile, Index tile_count, float* scores) {
-  const Input input{stimulus, weights.periods().data(), weights.features()};
+  const AnyInput input{stimulus, weights.periods().data(), weights.features()};
   const float* first = weights.tile(first_tile);
   const Index slots = tile_count * tile_size;
   switch (metric) {
@@ -80,18 +75,16 @@ void score_tiles(const TiledWeights& weights, Metric metric, const float* stimul
   }
 }
 
-HWY_INLINE void move_toward(float* weights, Input input, Vector pull) {
+template <bool IsPlain>
+HWY_INLINE void move_toward(float* weights, Input<IsPlain> input, Vector pull) {
   for (Index f = 0; f < input.features; ++f) {
-    if (std::isnan(input.x[f])) continue;
-    const Vector w = load(weights + f * tile_size);
-    Vector gap = hn::Sub(all(input.x[f]), w);
-    if (input.periods[f] > 0) gap = wrapped(gap, input.periods[f]);
-    store(hn::MulAdd(pull, gap, w), weights + f * tile_size);
+    if (input.has(f))
+      store(input.moved(f, load(weights + f * tile_size), pull), weights + f * tile_size);
   }
 }
 
 /// w = keep w + add x. Gives the new squared length.
-Vector blend(float* weights, Input input, Vector keep, Vector add) {
+Vector blend(float* weights, AnyInput input, Vector keep, Vector add) {
   Vector length = all(0);
   for (Index f = 0; f < input.features; ++f) {
     Vector w = load(weights + f * tile_size);
@@ -102,7 +95,7 @@ Vector blend(float* weights, Input input, Vector keep, Vector add) {
   return length;
 }
 
-void add_and_normalise(float* weights, Input input, Vector pull) {
+void add_and_normalise(float* weights, AnyInput input, Vector pull) {
   const Vector length = blend(weights, input, all(1), pull);
   const auto learns = hn::And(hn::Ne(pull, all(0)), hn::Gt(length, all(0)));
   const Vector scale = hn::IfThenElse(learns, hn::Div(all(1), hn::Sqrt(length)), all(1));
@@ -111,7 +104,7 @@ void add_and_normalise(float* weights, Input input, Vector pull) {
   }
 }
 
-void follow_oja(float* weights, Input input, Vector pull) {
+void follow_oja(float* weights, AnyInput input, Vector pull) {
   std::array<float, lanes> scores;
   score_vectors<Metric::inner_product, 1>(weights, input, 0, scores.data());
   const Vector y = hn::Neg(load(scores.data()));
@@ -122,18 +115,23 @@ void follow_oja(float* weights, Input input, Vector pull) {
 void move_tile(float* weights, const float* x, const float* periods, Index features,
                const float* pulls) {
   for (Index part = 0; part < tile_size; part += lanes)
-    move_toward(weights + part, {x, periods, features}, load(pulls + part));
+    move_toward(weights + part, AnyInput{x, periods, features}, load(pulls + part));
 }
 
 void adapt_tiles(TiledWeights& weights, Adaptation adaptation, const float* stimulus,
                  std::span<const Index> tiles, const float* pulls) {
-  const Input input{stimulus, weights.periods().data(), weights.features()};
+  const AnyInput input{stimulus, weights.periods().data(), weights.features()};
+  const bool is_plain = !weights.has_periods() && !has_gaps(stimulus, input.features);
+  float* const first = weights.tile(0);
   for (const Index tile : tiles) {
     for (Index part = 0; part < tile_size; part += lanes) {
-      float* w = weights.tile(tile) + part;
+      float* w = first + tile * input.features * tile_size + part;
       const Vector pull = load(pulls + tile * tile_size + part);
       switch (adaptation) {
-        case Adaptation::toward: move_toward(w, input, pull); break;
+        case Adaptation::toward:
+          is_plain ? move_toward(w, Input<true>{stimulus, nullptr, input.features}, pull)
+                   : move_toward(w, input, pull);
+          break;
         case Adaptation::hebbian: add_and_normalise(w, input, pull); break;
         case Adaptation::oja: follow_oja(w, input, pull);
       }
@@ -155,6 +153,7 @@ HWY_EXPORT(adapt_tiles);
 TiledWeights::TiledWeights(const Tiling& tiling, const Matrix& weights, std::vector<float> periods)
     : features_(weights.columns),
       periods_(std::move(periods)),
+      has_periods_(std::ranges::any_of(periods_, [](float period) { return period > 0; })),
       values_(tiling.slots() * features_) {
   periods_.resize(features_);
   for (Index unit = 0; unit < weights.rows; ++unit) {

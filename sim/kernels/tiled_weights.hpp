@@ -27,6 +27,7 @@ class TiledWeights {
   Matrix untiled(const Tiling& tiling) const;
   Index features() const { return features_; }
   const std::vector<float>& periods() const { return periods_; }
+  bool has_periods() const { return has_periods_; }
   const float* tile(Index index) const { return &values_[index * features_ * tile_size]; }
   float* tile(Index index) { return &values_[index * features_ * tile_size]; }
 
@@ -44,6 +45,7 @@ class TiledWeights {
  private:
   Index features_;
   std::vector<float> periods_;
+  bool has_periods_;
   AlignedFloats values_;
 };
 

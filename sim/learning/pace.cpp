@@ -72,10 +72,17 @@ Widths Pace::widths_at(Step step) const {
 void Pace::set(Block& block) const {
   block.rates.resize(block.size());
   block.widths.resize(block.size());
-  for (Index t = 0; t < block.size(); ++t) {
-    block.rates[t] = static_cast<float>(rate.at(block.first + t));
-    block.widths[t] = widths_at(block.first + t);
+  // The rates serve as room for the widths until it is their turn.
+  sigma.fill(block.first, block.rates);
+  std::ranges::transform(block.rates, block.widths.begin(),
+                         [](float width) { return Widths{width, width, width}; });
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::optional<Schedule>& own = axis_sigmas[axis];
+    if (!own) continue;
+    own->fill(block.first, block.rates);
+    for (Index t = 0; t < block.size(); ++t) block.widths[t][axis] = block.rates[t];
   }
+  rate.fill(block.first, block.rates);
   // A sample of weight W moves its winner as far as W showings would.
   for (std::size_t t = 0; t < block.sample_weights.size(); ++t) {
     block.rates[t] =

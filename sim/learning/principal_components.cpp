@@ -6,6 +6,8 @@
 #include <Eigen/Eigenvalues>
 
 #include "sim/core/random.hpp"
+#include "sim/kernels/product.hpp"
+#include "sim/kernels/rows.hpp"
 #include "sim/stimuli/scaling.hpp"
 
 namespace cortimap {
@@ -13,15 +15,49 @@ namespace {
 
 using Eigen::MatrixXd;
 
-MatrixXd centred(const Matrix& samples, const std::vector<double>& mean) {
-  MatrixXd result(samples.rows, samples.columns);
-  for (Index i = 0; i < samples.rows; ++i) {
-    for (Index j = 0; j < samples.columns; ++j) {
-      result(i, j) = std::isnan(samples(i, j)) ? 0 : samples(i, j) - mean[j];
+/// The centred samples, at a scale that suits single precision, as the factor of a basis of up to
+/// 16 vectors.
+class Centred {
+ public:
+  Centred(const Matrix& samples, const std::vector<double>& mean)
+      : rows_(samples.rows), values_(samples.rows + Product::row_group, samples.columns) {
+    for (Index i = 0; i < samples.rows; ++i) {
+      for (Index j = 0; j < samples.columns; ++j)
+        values_(i, j) = std::isnan(samples(i, j)) ? 0 : static_cast<float>(samples(i, j) - mean[j]);
     }
+    if (const float largest = largest_magnitude(values_.values); largest > 0) scale_ = largest;
+    for (float& x : values_.values) x /= scale_;
   }
-  return result;
-}
+
+  double scale() const { return scale_; }
+  MatrixXd times(const MatrixXd& basis) const { return product(basis, rows_, values_.columns, 1); }
+  MatrixXd transposed_times(const MatrixXd& basis) const {
+    return product(basis, values_.columns, 1, values_.columns);
+  }
+
+ private:
+  MatrixXd product(const MatrixXd& basis, Index rows, Index row_stride, Index depth_stride) const {
+    using Tile = Eigen::Matrix<float, Eigen::Dynamic, tile_size, Eigen::RowMajor>;
+    Tile right = Tile::Zero(basis.rows(), tile_size);
+    right.leftCols(basis.cols()) = basis.cast<float>();
+    Tile result(rows, tile_size);
+    Product{.rows = rows,
+            .depth = basis.rows(),
+            .tiles = 1,
+            .left = values_.values.data(),
+            .left_row_stride = row_stride,
+            .left_depth_stride = depth_stride,
+            .right = right.data(),
+            .result = result.data(),
+            .result_row_stride = tile_size}
+        .compute();
+    return result.leftCols(basis.cols()).cast<double>();
+  }
+
+  Index rows_;
+  Matrix values_;
+  float scale_ = 1;
+};
 
 /// Gram-Schmidt. A column with nothing of its own, as where the data have a low rank, is redrawn.
 void orthonormalise(MatrixXd& basis, RandomStream& random) {
@@ -42,20 +78,20 @@ PrincipalComponents::PrincipalComponents(const Matrix& samples, Index count)
     : mean(ColumnStatistics(samples).mean),
       axes(std::min(count, samples.columns), samples.columns) {
   // Subspace iteration. The spare vectors speed it up, and with few features they make it exact.
-  constexpr Index spare = 12;
+
   constexpr int rounds = 20;
-  const MatrixXd data = centred(samples, mean);
+  const Centred data(samples, mean);
   RandomStream random(0, Purpose::start);
-  MatrixXd basis = MatrixXd::Identity(samples.columns, std::min(count + spare, samples.columns));
+  MatrixXd basis = MatrixXd::Identity(samples.columns, std::min(tile_size, samples.columns));
   for (int round = 0; round < rounds && basis.cols() < basis.rows(); ++round) {
     if (round == 0) {
       for (double& element : basis.reshaped()) element = random.normal();
     }
-    basis = data.transpose() * (data * basis);
+    basis = data.transposed_times(data.times(basis));
     orthonormalise(basis, random);
   }
-  const MatrixXd within = data * basis;
-  const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(within.transpose() * within);
+  const MatrixXd within = data.times(basis);
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(within.transpose().lazyProduct(within));
 
   for (Index component = 0; component < axes.rows; ++component) {
     const Index column = basis.cols() - 1 - component;
@@ -63,21 +99,19 @@ PrincipalComponents::PrincipalComponents(const Matrix& samples, Index count)
     const double sign = axis.maxCoeff() >= -axis.minCoeff() ? 1 : -1;
     for (Index j = 0; j < axes.columns; ++j)
       axes(component, j) = static_cast<float>(sign * axis(j));
-    variances.push_back(std::max(0.0, solver.eigenvalues()(column)) /
+    variances.push_back(std::max(0.0, solver.eigenvalues()(column)) * square(data.scale()) /
                         static_cast<double>(samples.rows));
   }
 }
 
 Matrix PrincipalComponents::project(const Matrix& points) const {
   Matrix result(points.rows, axes.rows);
+  std::vector<float> centred(points.columns);
   for (Index i = 0; i < points.rows; ++i) {
-    for (Index component = 0; component < axes.rows; ++component) {
-      double sum = 0;
-      for (Index j = 0; j < points.columns; ++j) {
-        if (!std::isnan(points(i, j))) sum += (points(i, j) - mean[j]) * axes(component, j);
-      }
-      result(i, component) = static_cast<float>(sum);
-    }
+    for (Index j = 0; j < points.columns; ++j)
+      centred[j] = std::isnan(points(i, j)) ? 0 : static_cast<float>(points(i, j) - mean[j]);
+    for (Index component = 0; component < axes.rows; ++component)
+      result(i, component) = inner_product(centred, axes.row(component));
   }
   return result;
 }

@@ -13,7 +13,7 @@ struct PrincipalComponents {
   Matrix axes;
   std::vector<double> variances;  ///< along each axis, falling
 
-  /// At most as many components as there are features.
+  /// At most as many components as there are features, and at most 16.
   PrincipalComponents(const Matrix& samples, Index count);
 
   /// point x component.

@@ -104,4 +104,29 @@ double Schedule::at(Step step) const {
   return from;
 }
 
+void Schedule::fill(Step first, std::span<float> values) const {
+  // Between steps this far apart, a power or a division gives way to one multiply-add.
+  constexpr Step stride = 64;
+  const auto length = static_cast<double>(span.size());
+  const bool is_linear = decay == Decay::linear && !time_constant;
+  const bool is_steady = length > 0 && !is_constant() && (is_linear || decay == Decay::exponential);
+  const double addend = is_steady && is_linear ? (to - from) / length : 0;
+  const double factor = !is_steady || is_linear ? 1
+                                                : (time_constant ? std::exp(-1 / *time_constant)
+                                                                 : std::pow(to / from, 1 / length));
+  const Step end = first + std::ssize(values);
+  for (Step anchor = first - first % stride; anchor < end; anchor += stride) {
+    const Step stop = std::min(anchor + stride, end);
+    if (!is_constant() && !(is_steady && span.contains(anchor) && span.contains(anchor + stride))) {
+      for (Step step = std::max(anchor, first); step < stop; ++step)
+        values[step - first] = static_cast<float>(at(step));
+      continue;
+    }
+    double value = at(anchor);
+    for (Step step = anchor; step < stop; ++step, value = value * factor + addend) {
+      if (step >= first) values[step - first] = static_cast<float>(value);
+    }
+  }
+}
+
 }  // namespace cortimap

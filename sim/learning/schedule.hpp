@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "sim/config/range.hpp"
@@ -37,6 +38,8 @@ struct Schedule {
 
   bool is_constant() const { return from == to && !time_constant; }
   double at(Step step) const;
+  /// The values at the steps from `first` on, however those are cut into blocks.
+  void fill(Step first, std::span<float> values) const;
 };
 
 }  // namespace cortimap

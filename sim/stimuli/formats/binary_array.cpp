@@ -8,6 +8,7 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/memory.hpp"
+#include "sim/kernels/rows.hpp"
 #include "sim/stimuli/formats/cell.hpp"
 #include "sim/stimuli/formats/columns.hpp"
 
@@ -31,11 +32,10 @@ struct Half {
 template <class Element>
 ElementType type_of() {
   return {sizeof(Element), [](const char* elements, std::span<double> numbers) {
-            for (double& number : numbers) {
+            for (std::size_t i = 0; i < numbers.size(); ++i) {
               Element element{};
-              std::memcpy(&element, elements, sizeof(Element));
-              elements += sizeof(Element);
-              number = static_cast<double>(element);
+              std::memcpy(&element, elements + i * sizeof(Element), sizeof(Element));
+              numbers[i] = static_cast<double>(element);
             }
           }};
 }
@@ -71,18 +71,12 @@ Index column_at(Index position, const BinaryArray& array) {
   return column;
 }
 
-/// Calls `use(sample, position, parts)` on every element, in the file's order.
+/// Calls `use(numbers)` on the whole array, a piece at a time.
 template <class Use>
-void for_each_element(const ElementBytes& file, const BinaryArray& array, Index width,
-                      const Use& use) {
+void for_each_piece(const ElementBytes& file, const BinaryArray& array, Index width,
+                    const Use& use) {
   constexpr Index piece = 1 << 14;
   const ElementType& type = array.type;
-  Index sample = 0;
-  Index position = 0;
-  Index& fast = array.is_first_axis_fastest ? sample : position;
-  Index& slow = array.is_first_axis_fastest ? position : sample;
-  const Index fast_size = array.is_first_axis_fastest ? array.shape[0] : width;
-
   std::vector<double> numbers;
   std::vector<char> bytes;
   for (Index left = array.shape[0] * width; left > 0; left -= piece) {
@@ -95,13 +89,48 @@ void for_each_element(const ElementBytes& file, const BinaryArray& array, Index 
       }
     }
     type.decode(bytes.data(), numbers);
+    use(std::span(numbers));
+  }
+}
+
+/// Calls `use(sample, position, parts)` on every element, in the file's order.
+template <class Use>
+void for_each_element(const ElementBytes& file, const BinaryArray& array, Index width,
+                      const Use& use) {
+  Index sample = 0;
+  Index position = 0;
+  Index& fast = array.is_first_axis_fastest ? sample : position;
+  Index& slow = array.is_first_axis_fastest ? position : sample;
+  const Index fast_size = array.is_first_axis_fastest ? array.shape[0] : width;
+  for_each_piece(file, array, width, [&](std::span<double> numbers) {
     for (Index i = 0; i < std::ssize(numbers); i += array.parts) {
-      use(sample, position, std::span(numbers).subspan(i, array.parts));
+      use(sample, position, numbers.subspan(i, array.parts));
       if (++fast < fast_size) continue;
       fast = 0;
       ++slow;
     }
-  }
+  });
+}
+
+[[noreturn]] void refuse_unfit(const Path& path, Index sample, Index column, double number) {
+  throw Error("{}: row {}, column {}: {} {}", path.string(), sample + 1, column + 1, number,
+              unfit_number);
+}
+
+/// For an array that is laid out as the table is.
+void read_whole(const ElementBytes& file, const BinaryArray& array, Matrix& values) {
+  Index done = 0;
+  for_each_piece(file, array, values.columns, [&](std::span<const double> numbers) {
+    const auto piece = std::span(values.values).subspan(done, numbers.size());
+#pragma omp simd
+    for (std::size_t i = 0; i < numbers.size(); ++i) piece[i] = static_cast<float>(numbers[i]);
+    if (std::isinf(largest_magnitude(piece))) {
+      const Index bad = std::ranges::find_if_not(numbers, fits_float) - numbers.begin();
+      refuse_unfit(file.path, (done + bad) / values.columns, (done + bad) % values.columns,
+                   numbers[bad]);
+    }
+    done += std::ssize(numbers);
+  });
 }
 
 }  // namespace
@@ -139,8 +168,12 @@ Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
   const Index features = std::ssize(selection.features);
   Table table = start_table(file.path, columns, selection, samples);
   table.values.resize(samples, features);
-  if (array.shape.size() == 3 && features == width && std::ranges::is_sorted(selection.features)) {
+  const bool takes_all = features == width && std::ranges::is_sorted(selection.features);
+  if (array.shape.size() == 3 && takes_all)
     table.image = {{"y", array.shape[1]}, {"x", array.shape[2]}};
+  if (takes_all && !array.is_first_axis_fastest && selection.extras.empty()) {
+    read_whole(file, array, table.values);
+    return table;
   }
 
   constexpr Index unused = -1;
@@ -176,10 +209,7 @@ Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
     const Index target = targets[position];
     if (is_special[position]) use_otherwise(column_at(position, array), number);
     if (target < 0) return;
-    if (!fits_float(number)) {
-      throw Error("{}: row {}, column {}: {} {}", file.path.string(), sample + 1,
-                  column_at(position, array) + 1, number, unfit_number);
-    }
+    if (!fits_float(number)) refuse_unfit(file.path, sample, column_at(position, array), number);
     table.values(sample, target) = static_cast<float>(number);
   });
   return table;
