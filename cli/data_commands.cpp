@@ -78,7 +78,8 @@ std::vector<Command> data_commands() {
        "DATA [options]",
        1,
        1,
-       "Map a data file, choosing the size, scaling and schedule from the data",
+       "Map a table, or sound, an image or texts, choosing the size, scaling and schedule from the "
+       "data",
        {{"output,o", "RUN.h5", "the log; without it, a fresh name under runs/"},
         {"shape", "ROWSxCOLUMNS", "the size of the map"},
         {"columns", "A,B,...", "the features, if not every column of numbers"},
@@ -103,7 +104,7 @@ std::vector<Command> data_commands() {
        "RUN.h5 DATA [options]",
        2,
        2,
-       "Place the rows of a file on a trained map, and print them as CSV",
+       "Place the rows, frames, blocks or texts of a file on a trained map, and print them as CSV",
        {{"id", "COLUMN", "a column to pass on"},
         clusters,
         {"impute", "", "add the features, with each gap filled from the winner"},

@@ -17,7 +17,7 @@ const std::vector<Kind<Subject>>& subject_kinds() {
       file_subject(),      uniform_subject(), shapes_subject(),      drawings_subject(),
       body_subject(),      dipoles_subject(), letters_subject(),     hand_subject(),
       echoes_subject(),    ramp_subject(),    feature_map_subject(), lgn_subject(),
-      symbols_subject(),   words_subject(),   speech_subject(),      image_blocks_subject(),
+      symbols_subject(),   text_subject(),    speech_subject(),      image_blocks_subject(),
       documents_subject(),
   };
   return kinds;

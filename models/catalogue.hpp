@@ -37,6 +37,6 @@ Kind<Subject> shapes_subject();
 Kind<Subject> speech_subject();
 Kind<Subject> symbols_subject();
 Kind<Subject> uniform_subject();
-Kind<Subject> words_subject();
+Kind<Subject> text_subject();
 
 }  // namespace cortimap

@@ -137,7 +137,8 @@ struct MarkPainter {
   /// Where each label of this size finds room, if it does.
   std::vector<std::pair<Text, Box>> spots_for(const Labels& labels, double size_pt) const {
     // Where to try a label, in halves of its size from its place.
-    static const std::vector<Point> upon{{0, 0}, {0, -0.7}, {0, 0.7}, {-0.6, 0}, {0.6, 0}};
+    static const std::vector<Point> upon{{0, 0},   {0, -0.7},  {0, 0.7}, {-0.6, 0},
+                                         {0.6, 0}, {0, -2.01}, {0, 2.01}};
     static const std::vector<Point> beside{{0, -1.6},  {0, 1.6}, {1, -1.6},
                                            {-1, -1.6}, {1, 1.6}, {-1, 1.6}};
     std::vector<std::pair<Text, Box>> spots;

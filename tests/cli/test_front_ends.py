@@ -118,7 +118,7 @@ def test_psnr_is_that_of_the_image_rebuilt_from_what_map_prints(cortimap):
         "measures"
     ]
     with h5py.File(cortimap.folder / "map.h5") as log:
-        weights, pictures = log["state/weights"][-1], 1 - log["final/pictures"][:]
+        weights, pictures = log["state/weights"][-1], log["final/pictures"][:]
     rebuilt = np.zeros((104, 152))
     for block in placed(cortimap, "map.h5", "odd.png").itertuples():
         pixels = weights[block.row, block.column].reshape(4, 4)

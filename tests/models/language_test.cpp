@@ -89,7 +89,7 @@ TEST_CASE("a symbol's stimulus is its weak code and its attributes, at unit leng
 TEST_CASE("a word's context counts the words before it and after it") {
   const ScratchFolder folder;
   const Path text = folder.write("text.txt", "B a, b a.\nC a");
-  const Matrix stimuli = stimuli_of({"kind=words", "path=" + text.string(), "code_size=0"});
+  const Matrix stimuli = stimuli_of({"kind=text", "path=" + text.string(), "code_size=0"});
   // The commonest is a. Before it come b twice and c once, and after it b and c once each.
   const double one = 1 / std::sqrt(7);
   check_near(stimuli.row(0), {0.2, 0, 0, 0, 2 * one, one, 0, one, one});

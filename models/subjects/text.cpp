@@ -1,5 +1,3 @@
-#include "sim/stimuli/words.hpp"
-
 #include <algorithm>
 #include <cmath>
 
@@ -10,6 +8,7 @@
 #include "sim/core/random_arrays.hpp"
 #include "sim/kernels/rows.hpp"
 #include "sim/stimuli/grammar.hpp"
+#include "sim/stimuli/words.hpp"
 
 namespace cortimap {
 namespace {
@@ -216,9 +215,9 @@ class WordContexts : public SemanticMap {
 
 }  // namespace
 
-Kind<Subject> words_subject() {
+Kind<Subject> text_subject() {
   return Kind<Subject>::of<WordContexts>(
-      "words", "The words of a text or a grammar with their contexts, for a word map", about);
+      "text", "The words of a text or a grammar with their contexts, for a word map", about);
 }
 
 }  // namespace cortimap
