@@ -6,8 +6,23 @@
 
 #include "sim/kernels/in_runs.hpp"
 #include "sim/kernels/product_search.hpp"
+#include "sim/kernels/rows.hpp"
 
 namespace cortimap {
+
+namespace {
+
+/// False if a row has no length.
+bool to_unit_lengths(Matrix& rows) {
+  for (Index i = 0; i < rows.rows; ++i) {
+    const float length = std::sqrt(inner_product(rows.row(i), rows.row(i)));
+    if (!std::isnormal(length)) return false;
+    for (float& x : rows.row(i)) x /= length;
+  }
+  return true;
+}
+
+}  // namespace
 
 Codebook::Codebook(const Lattice& lattice, const OnlineRule& rule, const Matrix& weights,
                    std::vector<float> periods, const std::vector<Index>& silenced)
@@ -226,7 +241,8 @@ Winners Codebook::match(const Matrix& stimuli, Index count) const {
   const FlushDenormals flush;
   Winners winners = Winners::none(stimuli.rows, count);
   constexpr Index slots_in_a_search = 1000;
-  const Index slots = boxes_ && count <= 2 ? slots_in_a_search : std::ssize(scores_);
+  const bool uses_boxes = boxes_ && count <= 2;
+  const Index slots = uses_boxes ? slots_in_a_search : std::ssize(scores_);
   const Index group = std::clamp<Index>((1 << 16) / slots, 1, 32);
   const auto scan = [&](std::span<const Index> rows) {
     for (Index first = 0; first < std::ssize(rows); first += group)
@@ -234,7 +250,14 @@ Winners Codebook::match(const Matrix& stimuli, Index count) const {
                     winners);
   };
   constexpr Index fewest_for_products = 64;
-  if (!has_plain_distances() || boxes_ || count > 2 || stimuli.rows < fewest_for_products) {
+
+  const bool by_angle = rule_.metric == Metric::cosine && rule_.unsearched.empty();
+  Matrix units =
+      (has_plain_distances() || by_angle) && !uses_boxes && stimuli.rows >= fewest_for_products
+          ? weights()
+          : Matrix();
+  // Among vectors of unit length, the nearest is the one at the least angle.
+  if (units.rows == 0 || (by_angle && !to_unit_lengths(units))) {
     in_runs(divide_up(stimuli.rows, group), group * slots * weights_.features(),
             [&](Index first, Index size) {
               std::vector<Index> rows(std::min(size * group, stimuli.rows - first * group));
@@ -243,7 +266,7 @@ Winners Codebook::match(const Matrix& stimuli, Index count) const {
             });
     return winners;
   }
-  const ProductSearch search(contest_, weights(), stimuli, count);
+  const ProductSearch search(contest_, std::move(units), by_angle, stimuli, count);
   constexpr Index piece = 512;
   in_runs(divide_up(stimuli.rows, piece), piece * search.cost() / products_per_weight,
           [&](Index first, Index size) {

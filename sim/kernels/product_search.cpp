@@ -122,6 +122,7 @@ Index search_rows(const ProductSearch::Units& units, const ProductSearch::Bound&
   const Index group = bound.factors.size() > 150'000
                           ? 64
                           : std::clamp<Index>(512 / slots, 1, 4) * Product::row_group;
+  AlignedFloats directions(units.by_angle ? group * features : 0);
   AlignedFloats centred(group * features);
   AlignedFloats projected(bound.axis_count > 0 ? group * axis_slots : 0);
   const Index stride = runs * run + tile_size;  // rows a power of two apart would share cache sets
@@ -132,9 +133,16 @@ Index search_rows(const ProductSearch::Units& units, const ProductSearch::Bound&
 
   for (Index row = first; row < first + count; row += group) {
     const Index size = std::min(group, first + count - row);
+    const float* rows = stimuli.row(row).data();
+    for (Index i = 0; i < size && units.by_angle; ++i) {
+      const float* x = rows + i * features;
+      const float scale = 1 / std::sqrt(dot(x, x, features));
+      for (Index f = 0; f < features; ++f) directions[i * features + f] = scale * x[f];
+    }
+    if (units.by_angle) rows = directions.data();
     for (Index i = 0; i < size; ++i)
-      lengths[i] = centre_into(&centred[i * features], stimuli.row(row + i).data(),
-                               units.centre.data(), features);
+      lengths[i] =
+          centre_into(&centred[i * features], rows + i * features, units.centre.data(), features);
     Product product{.rows = size,
                     .depth = bound.depth,
                     .left = centred.data(),
@@ -188,7 +196,7 @@ Index search_rows(const ProductSearch::Units& units, const ProductSearch::Bound&
           continue;
         }
         const Index unit =
-            searcher.nearest(stimuli.row(row + i).data(), lengths[i], scores_of(i), lowest[i]);
+            searcher.nearest(rows + i * features, lengths[i], scores_of(i), lowest[i]);
         winners.units[(row + i) * winners.count + rank] = static_cast<std::int32_t>(unit);
         if (rank + 1 == winners.count || unit == no_winner) continue;
         scores_of(i).values[unit] = INFINITY;
@@ -231,9 +239,9 @@ ProductSearch::Bound bound_on(Matrix axes, const Matrix& places,
 
 HWY_EXPORT(search_rows);
 
-ProductSearch::ProductSearch(const Contest& contest, Matrix weights, const Matrix& stimuli,
-                             Index ranks)
-    : units_{weights, std::vector<float>(weights.columns),
+ProductSearch::ProductSearch(const Contest& contest, Matrix weights, bool by_angle,
+                             const Matrix& stimuli, Index ranks)
+    : units_{weights, by_angle, std::vector<float>(weights.columns),
              AlignedFloats(divide_up(weights.rows, tile_size) * tile_size, INFINITY)} {
   for (Index unit = 0; unit < weights.rows; ++unit)
     add_scaled(units_.centre, weights.row(unit), 1 / static_cast<float>(weights.rows));

@@ -18,9 +18,11 @@ namespace cortimap {
 class ProductSearch {
  public:
   /// A trial on some of the stimuli decides how many axes pay, if any.
-  ProductSearch(const Contest& contest, Matrix weights, const Matrix& stimuli, Index ranks);
+  /// `by_angle`: the weights have unit length, and each stimulus is given it.
+  ProductSearch(const Contest& contest, Matrix weights, bool by_angle, const Matrix& stimuli,
+                Index ranks);
 
-  /// Gives the stimuli that it left out because they have gaps.
+  /// Gives the stimuli that it left out because they have gaps, or no direction.
   std::vector<Index> match(const Matrix& stimuli, Index first, Index count, Winners& winners) const;
   /// Multiply-adds for each stimulus.
   Index cost() const { return std::ssize(bound_.factors) + std::ssize(bound_.axes); }
@@ -34,6 +36,7 @@ class ProductSearch {
   };
   struct Units {
     Matrix weights;
+    bool by_angle;
     std::vector<float> centre;
     AlignedFloats
         lengths;  ///< |w|^2; infinite for those that take no part, and to fill up the last tile

@@ -19,14 +19,25 @@ Table typical_samples(const Stimulus& stimulus, Index count) {
   fill_missing_with_means(pool.values);
   const Codebook all(Lattice({.shape = {pool.values.rows}}),
                      {.unsearched = stimulus.space().unsearched}, pool.values);
-  const auto is_safe = [&](Index i) {
-    const std::span<const float> x = pool.values.row(i);
-    const Winners nearest =
-        all.match({pool.values.columns, std::vector(x.begin(), x.end())}, neighbours);
-    return 2 * std::ranges::count_if(
-                   nearest.units,
-                   [&](Index j) { return j != no_winner && pool.labels[j] == pool.labels[i]; }) >
-           neighbours;
+  // Samples are tried from the last back, and judging many at once is far cheaper.
+  std::vector<bool> judged_safe;
+  const auto is_safe = [&](Index i) -> bool {
+    const Index end = pool.values.rows - std::ssize(judged_safe);
+    if (i < end) {
+      const Index first = std::max<Index>(0, std::min(i, end - std::max<Index>(count, 256)));
+      const auto values = pool.values.values.begin();
+      const Index width = pool.values.columns;
+      const Winners nearest =
+          all.match({width, std::vector(values + first * width, values + end * width)}, neighbours);
+      for (Index k = end - 1; k >= first; --k) {
+        const auto agrees = [&](Index j) {
+          return j != no_winner && pool.labels[j] == pool.labels[k];
+        };
+        judged_safe.push_back(2 * std::ranges::count_if(nearest.all_of(k - first), agrees) >
+                              neighbours);
+      }
+    }
+    return judged_safe[pool.values.rows - 1 - i];
   };
 
   std::vector<std::vector<Index>> untried(pool.label_names.size());

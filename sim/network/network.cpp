@@ -13,6 +13,9 @@ using Lanes = std::array<float, tile_size>;
 using Link = Network::Link;
 using Sheet = Network::Sheet;
 
+/// Activity comes in blobs, so each thread takes tiles from all over the sheet.
+constexpr Index runs_for_each_thread = 6;
+
 Projection build(const ProjectionParameters& parameters, const SheetGeometry& source,
                  const SheetGeometry& target, bool is_cropped_sum_restored, Seed seed) {
   FieldLayout layout(source, target, source.whole_units(parameters.radius));
@@ -71,15 +74,18 @@ bool any_positive(const Lanes& lanes) {
 /// Sets each unit's value to what `compute(tile)` gives its lane.
 template <class Compute>
 void update(const Sheet& sheet, Index cost, std::vector<float>& by_unit, const Compute& compute) {
-  in_runs(sheet.tiling.tiles(), cost, [&](Index first, Index count) {
-    for (Index tile = first; tile < first + count; ++tile) {
-      const Lanes lanes = compute(tile);
-      const std::int32_t* units = &sheet.tiling.units()[tile * tile_size];
-      for (Index lane = 0; lane < tile_size; ++lane) {
-        if (units[lane] != Tiling::empty) by_unit[units[lane]] = lanes[lane];
-      }
-    }
-  });
+  in_shares(
+      sheet.tiling.tiles(), cost,
+      [&](Index first, Index count) {
+        for (Index tile = first; tile < first + count; ++tile) {
+          const Lanes lanes = compute(tile);
+          const std::int32_t* units = &sheet.tiling.units()[tile * tile_size];
+          for (Index lane = 0; lane < tile_size; ++lane) {
+            if (units[lane] != Tiling::empty) by_unit[units[lane]] = lanes[lane];
+          }
+        }
+      },
+      runs_for_each_thread);
 }
 
 void settle(const Sheet& sheet, const std::vector<float>& drive, std::vector<Input> laterals,
@@ -210,14 +216,17 @@ void Network::learn(Step step, const Response& response) {
         static_cast<float>(rate / static_cast<double>(link.projection.layout().field_size()));
     const Sheet& sheet = sheets_[link.target];
     const Input input = input_of(link, response);
-    in_runs(sheet.tiling.tiles(), cost_per_tile({input}), [&](Index first, Index count) {
-      for (Index tile = first; tile < first + count; ++tile) {
-        Lanes gains = lanes_of(sheet, tile, response.activities[link.target].values);
-        if (!any_positive(gains)) continue;
-        for (float& value : gains) value *= gain;
-        link.projection.learn(tile, input.sources, gains.data());
-      }
-    });
+    in_shares(
+        sheet.tiling.tiles(), cost_per_tile({input}),
+        [&](Index first, Index count) {
+          for (Index tile = first; tile < first + count; ++tile) {
+            Lanes gains = lanes_of(sheet, tile, response.activities[link.target].values);
+            if (!any_positive(gains)) continue;
+            for (float& value : gains) value *= gain;
+            link.projection.learn(tile, input.sources, gains.data());
+          }
+        },
+        runs_for_each_thread);
   }
   for (std::size_t i = 0; i < sheets_.size(); ++i)
     adapt_thresholds(sheets_[i], response.activities[i].values);

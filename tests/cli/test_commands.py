@@ -99,6 +99,7 @@ def test_all_that_is_listed_is_described_and_has_a_starter_that_runs(cortimap, t
         "image_blocks": cortimap.project / "data" / "flower.pgm",
         "documents": cortimap.project / "data" / "wordnet_topics.csv",
         "symbols": cortimap.project / "data" / "animals.csv",
+        "text": cortimap.project / "README.md",
     }
     for name in [*names_under("Models", listing), *names_under("Subjects", listing), "lines"]:
         assert "steps = " in cortimap("describe", name).stdout

@@ -189,6 +189,19 @@ void check_product_search(RandomStream& random) {
   }
 }
 
+void check_search_by_angle(RandomStream& random) {
+  const Matrix weights = random_matrix(random, 2 + random.below(300), 2 + random.below(90), -1);
+  Matrix samples = random_matrix(random, 100, weights.columns, -1);
+  std::ranges::fill(samples.row(7), 0.0F);
+  for (float& x : samples.row(8)) x *= 1e6F;
+  const Winners winners =
+      Codebook(Lattice({.shape = {weights.rows}}), {.metric = Metric::cosine}, weights)
+          .match(samples, 2);
+  for (Index i = 0; i < samples.rows; ++i)
+    require_best(plain_scores(Metric::cosine, weights, samples.row(i), {}, {}, nullptr),
+                 winners.all_of(i));
+}
+
 /// One codebook learns a step at a time, so that each can be checked, and must end with the bits of
 /// another that learns all at once.
 void check_delays(RandomStream& random) {
@@ -228,6 +241,25 @@ void check_delays(RandomStream& random) {
     REQUIRE(largest_gap(stepwise.weights(), expected) < rounding);
   }
   REQUIRE(at_once.weights() == stepwise.weights());
+}
+
+/// A small map takes the steps of a block in one loop, and must end as it does a step at a time.
+void check_small_map(RandomStream& random) {
+  const Lattice lattice(random_lattice(random, 1 + random.below(3)));
+  const Index features = 1 + random.below(7);
+  Codebook stepwise(
+      lattice, {.neighbourhood = {static_cast<Neighbourhood::Shape>(random.below(3))}},
+      random_matrix(random, lattice.units(), features), {}, random_lesion(random, lattice.units()));
+  Codebook at_once = stepwise;
+  Block all{0, random_matrix(random, 30, features), std::vector(30, 0.1F)};
+  all.stimuli(random.below(30), 0) = missing;
+  for (Index t = 0; t < all.size(); ++t) {
+    all.widths.push_back(random_widths(random));
+    stepwise.learn({t, some_rows(all.stimuli, t, 1), {0.1F}, {all.widths[t]}});
+  }
+  at_once.learn(all);
+  REQUIRE(at_once.weights() == stepwise.weights());
+  REQUIRE(at_once.wins() == stepwise.wins());
 }
 
 /// Lattices of 2,000 units and more, which are searched through boxes. The run is long enough for
@@ -361,6 +393,11 @@ void check_blur(RandomStream& random) {
 
 TEST_CASE("a search by products finds the nearest units") {
   on_every_target(40, check_product_search);
+  on_every_target(10, check_search_by_angle);
+}
+
+TEST_CASE("a small map learns the same however the steps are cut") {
+  on_every_target(60, check_small_map);
 }
 
 TEST_CASE("delayed moves follow the online rule, however the steps are cut") {
