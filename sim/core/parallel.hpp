@@ -29,6 +29,9 @@ class ThreadLimit {
 /// serial.
 void parallel_for(Index count, const std::function<void(Index)>& task);
 
+/// The same, but the threads take the tasks in turn, so that each has the same ones every time.
+void parallel_for_in_turn(Index count, const std::function<void(Index)>& task);
+
 /// Makes results on all threads and uses them one at a time, in order. Each is used as soon as
 /// those before it have been, so that few are ever held.
 template <class Result>

@@ -22,18 +22,17 @@ void in_runs(Index items, Index weights_per_item, const Work& work) {
 }
 
 /// The same for work that is repeated: each thread has the same runs every time, so that their
-/// weights stay in its cache. More runs for each even out uneven work. The work must not throw.
+/// weights stay in its cache. More runs for each even out uneven work.
 template <class Work>
 void in_shares(Index items, Index weights_per_item, const Work& work, Index runs_each = 1) {
-  const auto threads = static_cast<int>(
-      std::min<Index>(4 * items * weights_per_item / weights_per_task, thread_count()));
+  const Index threads =
+      std::min<Index>(4 * items * weights_per_item / weights_per_task, thread_count());
   if (threads < 2) return work(0, items);
   const Index runs = std::min(items, threads * runs_each);
-#pragma omp parallel for schedule(static, 1) num_threads(threads)
-  for (Index i = 0; i < runs; ++i) {
+  parallel_for_in_turn(runs, [&](Index i) {
     const FlushDenormals flush;
     work(i * items / runs, (i + 1) * items / runs - i * items / runs);
-  }
+  });
 }
 
 }  // namespace cortimap
