@@ -94,7 +94,9 @@ def compare(name: str, chosen: list[str] | None, peak_gflops: float) -> bool:
         timings = time_in_turn(["cortimap", "cortimap, 2 threads", *rivals], name, Path(folder))
 
     # What the plain rule costs: a multiply-add for each weight to search, and online another to move.
-    flop = 2 * work.side**2 * data.shape[1] * work.steps * (len(data) if work.rule == "batch" else 2)
+    flop = (
+        2 * work.side**2 * data.shape[1] * work.steps * (len(data) if work.rule == "batch" else 2)
+    )
     errors = {program: quality(timing.weights, data) for program, timing in timings.items()}
     own = timings["cortimap"].seconds
     for program, timing in timings.items():

@@ -93,9 +93,16 @@ bool Lattice::are_neighbours(Index a, Index b, Contact contact) const {
 
 std::vector<std::pair<Index, Index>> Lattice::neighbour_pairs(Contact contact) const {
   std::vector<std::pair<Index, Index>> pairs;
+  // Away from the ends of its row, a unit has the neighbours of the one before it, moved on by one.
+  Index before = 0;
   for (Index unit = 0; unit < units(); ++unit) {
     const PerAxis<Index> here = indices(unit);
     const auto first = std::ssize(pairs);
+    const Index last_first = std::exchange(before, first);
+    if (here[column_axis] > 1 && here[column_axis] + 1 < extent_[column_axis]) {
+      for (Index i = last_first; i < first; ++i) pairs.emplace_back(unit, pairs[i].second + 1);
+      continue;
+    }
     for (Index around = 0; around < 27; ++around) {
       const PerAxis<Index> move{around / 9 - 1, around / 3 % 3 - 1, around % 3 - 1};
       PerAxis<Index> at{};

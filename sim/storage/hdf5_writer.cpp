@@ -150,7 +150,9 @@ Handle Writer::create_dataset(const std::string& path, const Dimensions& dimensi
   if (grows || is_compressed) {
     std::vector<hsize_t> chunk = extent;
     chunk[0] = dimensions.size() == 1 ? 256 : 1;
-    if (row_size > most_compressed && chunk.size() > 2) chunk[1] = 1;  // no chunk may reach 4 GB
+    // No chunk may reach 4 GB, and each costs the library some kilobytes.
+    if (row_size > most_compressed)
+      chunk[1] = std::max<hsize_t>(1, chunk[1] / divide_up(row_size, most_compressed));
     checked(H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
     if (is_compressed) H5Pset_deflate(creation, 1);
   }
