@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(cortimap VERSION 0.1.0 LANGUAGES C CXX) # C only so that FindHDF5 can probe
+project(cortimap VERSION 0.2.0 LANGUAGES C CXX) # C only so that FindHDF5 can probe
 
 option(CORTIMAP_TESTS "Define the tests and benchmarks" OFF)
+option(CORTIMAP_FUZZ "Define the fuzzer too; it needs clang" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
@@ -33,4 +34,5 @@ target_link_libraries(cortimap PRIVATE cortimap_experiment Boost::program_option
 if(CORTIMAP_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)
+  add_subdirectory(fuzz)
 endif()

@@ -24,7 +24,7 @@ TOLERANCE = 0.03  # by which cortimap's quantisation error may exceed the fastes
 class Timing:
     seconds: float
     megabytes: float
-    weights: Floats
+    weights: list[Floats]  # of each run
 
 
 def measured(command: list[str], folder: Path) -> tuple[str, float]:
@@ -37,9 +37,10 @@ def measured(command: list[str], folder: Path) -> tuple[str, float]:
     return done.stdout, int((folder / "memory.txt").read_text()) * 1024 / 1e6
 
 
-def run_cortimap(work: Workload, folder: Path, threads: int) -> Timing:
+def run_cortimap(work: Workload, folder: Path, threads: int, seed: int) -> Timing:
     (folder / "run.toml").write_text(f"""
         model = "som"
+        seed = {seed}
         steps = {work.steps}
         lattice.shape = [{work.side}, {work.side}]
         stimulus.path = "data.npy"
@@ -53,26 +54,27 @@ def run_cortimap(work: Workload, folder: Path, threads: int) -> Timing:
     options = f"run run.toml -o run.h5 --force --json --no-report --threads {threads}".split()
     printed, megabytes = measured([str(PROJECT / "build" / "cortimap"), *options], folder)
     with h5py.File(folder / "run.h5") as log:
-        return Timing(json.loads(printed)["seconds"]["train"], megabytes, log["state/weights"][-1])
+        weights = log["state/weights"][-1]
+    return Timing(json.loads(printed)["seconds"]["train"], megabytes, [weights])
 
 
-def run(program: str, name: str, folder: Path) -> Timing:
+def run(program: str, name: str, folder: Path, seed: int) -> Timing:
     if program.startswith("cortimap"):
-        return run_cortimap(WORKLOADS[name], folder, 2 if "threads" in program else 1)
+        return run_cortimap(WORKLOADS[name], folder, 2 if "threads" in program else 1, seed)
     script = str(Path(__file__).with_name("rivals.py"))
     printed, megabytes = measured([sys.executable, script, program, name], folder)
-    return Timing(float(printed.split()[-1]), megabytes, np.load(folder / "weights.npy"))
+    return Timing(float(printed.split()[-1]), megabytes, [np.load(folder / "weights.npy")])
 
 
 def time_in_turn(programs: list[str], name: str, folder: Path) -> dict[str, Timing]:
     """Each one's median, over rounds in which they take turns."""
     runs: dict[str, list[Timing]] = {program: [] for program in programs}
-    for _ in range(3):
+    for seed in (1, 2, 3):
         for program in list(runs):
             if runs[program] and 3 * runs[program][0].seconds > PATIENCE_SECONDS:
                 continue
             try:
-                runs[program].append(run(program, name, folder))
+                runs[program].append(run(program, name, folder, seed))
             except subprocess.CalledProcessError as failure:
                 if program.startswith("cortimap"):
                     sys.exit(failure.stderr)
@@ -80,6 +82,7 @@ def time_in_turn(programs: list[str], name: str, folder: Path) -> dict[str, Timi
                 del runs[program]
     for timings in runs.values():
         timings[0].seconds = statistics.median(timing.seconds for timing in timings)
+        timings[0].weights = [timing.weights[0] for timing in timings]
     return {program: timings[0] for program, timings in runs.items()}
 
 
@@ -93,11 +96,14 @@ def compare(name: str, chosen: list[str] | None, peak_gflops: float) -> bool:
         np.save(Path(folder, "start.npy"), work.start(data))
         timings = time_in_turn(["cortimap", "cortimap, 2 threads", *rivals], name, Path(folder))
 
-    # What the plain rule costs: a multiply-add for each weight to search, and online another to move.
+    # The plain rule costs a multiply-add for each weight to search, and online another to move.
     flop = (
         2 * work.side**2 * data.shape[1] * work.steps * (len(data) if work.rule == "batch" else 2)
     )
-    errors = {program: quality(timing.weights, data) for program, timing in timings.items()}
+    errors = {
+        program: np.mean([quality(weights, data) for weights in timing.weights], axis=0)
+        for program, timing in timings.items()
+    }
     own = timings["cortimap"].seconds
     for program, timing in timings.items():
         print(
@@ -110,7 +116,7 @@ def compare(name: str, chosen: list[str] | None, peak_gflops: float) -> bool:
     if fastest is None:
         return True
     ratio = timings[fastest].seconds / own
-    agrees = errors["cortimap"][0] <= (1 + TOLERANCE) * errors[fastest][0]
+    agrees = bool(errors["cortimap"][0] <= (1 + TOLERANCE) * errors[fastest][0])
     verdict = "met" if ratio >= work.target else "MISSED"
     print(f"{name}  {ratio:.1f}x {fastest}: the target of {work.target}x is {verdict}", end="")
     print(", at equal quality\n" if agrees else ", but THE MAP IS WORSE\n")

@@ -7,11 +7,9 @@ rows_of <- function(file) {
 data <- rows_of("data.bin")
 start <- rows_of("start.bin")
 grid <- kohonen::somgrid(side, side, "rectangular", neighbourhood.fct = "gaussian")
-# What it does before the first step, chiefly a table of the units' distances, is taken off.
-before <- system.time(kohonen::unit.distances(grid))[["elapsed"]]
 took <- system.time(
   map <- kohonen::som(data, grid = grid, rlen = numbers[3], alpha = c(numbers[4], 0),
                       radius = numbers[5:6], init = start, keep.data = FALSE)
 )[["elapsed"]]
 writeBin(as.vector(t(map$codes[[1]])), "weights.bin")
-cat(took - before)
+cat(took)

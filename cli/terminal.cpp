@@ -15,8 +15,15 @@ namespace cortimap::cli {
 namespace {
 
 std::atomic<bool> interrupted = false;
+/// Until a run first asks, it is still loading, which may take long and has nothing to save.
+std::atomic<bool> is_listening = false;
 
 void on_interrupt(int signal) {
+  if (!is_listening) {
+    constexpr std::string_view message =
+        "cortimap: stopped before any training; give the same command again\n";
+    _exit(write(STDERR_FILENO, message.data(), message.size()) < 0 ? 128 + signal : 1);
+  }
   interrupted = true;
   std::signal(signal, SIG_DFL);
 }
@@ -41,7 +48,15 @@ void catch_interrupts() {
   std::signal(SIGTERM, on_interrupt);
 }
 
-bool is_interrupted() { return interrupted; }
+void release_interrupts() {
+  std::signal(SIGINT, SIG_DFL);
+  std::signal(SIGTERM, SIG_DFL);
+}
+
+bool is_interrupted() {
+  is_listening = true;
+  return interrupted;
+}
 
 void Progress::show(std::string_view what, Index done, Index total) {
   const std::lock_guard lock(mutex_);

@@ -14,6 +14,7 @@ void print(std::string_view text);
 
 /// From now on SIGINT and SIGTERM only ask for a stop; a second one ends the process.
 void catch_interrupts();
+void release_interrupts();
 bool is_interrupted();
 
 /// Progress and notes, on stderr. A terminal gets one line that is redrawn, and a file a line now

@@ -11,6 +11,7 @@ int train(const Arguments& arguments, const std::function<RunSummary(const RunCo
   const RunSummary summary =
       start({[&](Step step, StepRange steps) { progress.show("step", step, steps.end); },
              [](Step) { return is_interrupted(); }});
+  release_interrupts();
   progress.clear();
   const std::string log = summary.log.string();
   if (!summary.is_complete) {

@@ -101,6 +101,13 @@ Experiment::Experiment(Value config, std::shared_ptr<InputFiles> files)
   }
 }
 
+bool Experiment::is_described_by(const std::string& stored, const Path& file) const {
+  const std::string own = resolved_config();
+  return stored == own ||
+         Experiment(parse_toml(stored, {"the config in " + file.string()})).resolved_config() ==
+             own;
+}
+
 Schema Experiment::schema_at(Step step) const {
   return Schema(timeline_.config_at(config_, step),
                 [this, step](const Key& key) { return timeline_.span(key, step); });

@@ -37,6 +37,9 @@ class Experiment {
   /// TOML that reruns it, with every default written out.
   std::string resolved_config() const { return to_toml(declarations_, false); }
 
+  /// Whether a config that a file stores is this one. An earlier release wrote out fewer keys.
+  bool is_described_by(const std::string& stored, const Path& file) const;
+
   Context new_context() const { return {settings_.seed, files_}; }
   /// The model as it is at the start, with the parameters that are in force at `step`.
   std::unique_ptr<Model> build_model(Step step, Context& context) const;

@@ -4,6 +4,7 @@
 
 #include "experiment/branch.hpp"
 #include "experiment/slicer.hpp"
+#include "sim/core/abandon.hpp"
 #include "sim/core/stopwatch.hpp"
 #include "sim/core/version.hpp"
 #include "sim/storage/checkpoint.hpp"
@@ -34,6 +35,16 @@ RunHeader header_of(const Experiment& experiment, const Simulation& simulation) 
           .phases = timeline.marks()};
 }
 
+/// Those of the measures that an earlier release did not take are undefined.
+std::vector<Measure> with_values_of(const std::vector<Measure>& earlier,
+                                    std::vector<Measure> measures) {
+  for (Measure& measure : measures) {
+    const auto found = std::ranges::find(earlier, measure.name, &Measure::name);
+    measure.value = found == earlier.end() ? undefined : found->value;
+  }
+  return measures;
+}
+
 /// Takes a simulation to its end, recording it on the way.
 class Recorder {
  public:
@@ -51,13 +62,19 @@ class Recorder {
 
   /// Copies the old log's snapshots up to its checkpoint, and goes to that step.
   void take_over(const RunLog& old, const Checkpoint& checkpoint) {
-    const auto after = std::ranges::upper_bound(snapshot_steps_, checkpoint.step());
-    const std::vector<Step> needed(snapshot_steps_.begin(), after);
+    // The snapshot at the checkpoint's own step may have been abandoned.
+    const Step last = checkpoint.step() - (old.steps().back() < checkpoint.step() ? 1 : 0);
+    const std::vector<Step> needed(snapshot_steps_.begin(),
+                                   std::ranges::upper_bound(snapshot_steps_, last));
     // A log that was copied before its checkpoint was written lacks some, and starts again.
     if (needed.empty() || !std::ranges::includes(old.steps(), needed)) return;
+    std::vector<Measure> current;
+    if (old.header().program_version != header_.program_version)
+      current = simulation_.observe(false).measures;
     std::optional<Arrays> baseline;
     for (const Step step : needed) {
       Snapshot snapshot = old.snapshot(step);
+      if (!current.empty()) snapshot.measures = with_values_of(snapshot.measures, current);
       if (step == plan().baseline_step(experiment_->timeline())) baseline = snapshot.maps;
       record(std::move(snapshot));
     }
@@ -68,6 +85,8 @@ class Recorder {
     bool is_stopped = false;
     try {
       while (!is_complete() && !is_stopped) is_stopped = !take_next_snapshot();
+    } catch (const Abandoned&) {
+      if (!is_switching_ && is_settled()) write_checkpoint();
     } catch (const RunError&) {
       // The snapshots so far show what went wrong, unless it was the writing of them.
       if (recorded_ > 0 && !is_writing_) writer_.close();
@@ -115,11 +134,18 @@ class Recorder {
     const Step target = snapshot_steps_[recorded_];
     while (simulation_.step() < target) {
       if (!keep_safe()) return false;
+      const bool may_abandon = simulation_.model().can_abandon_step();
+      is_switching_ = simulation_.is_about_to_switch();
+      const MayAbandon pass([&] { return may_abandon && should_stop(); });
       slicer_.advance(simulation_, target);
+      is_switching_ = false;
       if (control_->on_progress)
         control_->on_progress(simulation_.step(), experiment_->timeline().steps());
     }
     const Stopwatch stopwatch;
+    // Most are over too soon for it to be worth losing the steps since the last checkpoint.
+    const MayAbandon observation(
+        [&] { return recorded_ > 0 && stopwatch.seconds() > 0.2 && should_stop(); });
     // A state that is not kept is still checked for divergence, unless it is large.
     const bool is_kept = recorded_ == 0 || std::ranges::binary_search(state_steps_, target);
     Snapshot snapshot = simulation_.observe(is_kept || state_size_ < largest_checked_state);
@@ -128,19 +154,33 @@ class Recorder {
     return true;
   }
 
+  bool should_stop() const {
+    return control_->should_stop && control_->should_stop(simulation_.step());
+  }
+  bool is_settled() const {
+    return simulation_.step() % simulation_.model().settle_interval() == 0;
+  }
+
+  void write_checkpoint() {
+    const Stopwatch stopwatch;
+    writing([&] {
+      writer_.sync();
+      Checkpoint::write(path_, header_.config, simulation_.step(),
+                        simulation_.model().exact_state());
+    });
+    checkpoint_cost_ = stopwatch.seconds();
+    since_checkpoint_ = {};
+  }
+
   /// Writes a checkpoint if one is due. False if the run is to stop.
   bool keep_safe() {
     if (elapsed_.seconds() > seconds_before_going_live) writing([&] { writer_.go_live(); });
-    const Step step = simulation_.step();
-    if (step % simulation_.model().settle_interval() != 0) return true;
-    const bool stops = control_->should_stop && control_->should_stop(step);
-    if (stops || since_checkpoint_.seconds() >= plan().checkpoint_seconds) {
-      writing([&] {
-        writer_.sync();
-        Checkpoint::write(path_, header_.config, step, simulation_.model().exact_state());
-      });
-      since_checkpoint_ = {};
-    }
+    if (!is_settled()) return true;
+    const bool stops = should_stop();
+    // Costly ones come up to half as often, to keep them under a fortieth of the time.
+    const double interval =
+        std::clamp(40 * checkpoint_cost_, plan().checkpoint_seconds, 2 * plan().checkpoint_seconds);
+    if (stops || since_checkpoint_.seconds() >= interval) write_checkpoint();
     return !stops;
   }
 
@@ -160,7 +200,9 @@ class Recorder {
   std::vector<Measure> last_measures_;
   Slicer slicer_;
   double record_seconds_ = 0;
+  double checkpoint_cost_ = 0;
   bool is_writing_ = false;
+  bool is_switching_ = false;  ///< the model may be half built
 };
 
 void require_unchanged(const std::vector<InputFile>& inputs, const Path& log) {
@@ -194,7 +236,7 @@ RunSummary resume(const Path& log, const RunControl& control, std::shared_ptr<In
   const Experiment experiment(config_of(*old), std::move(files));
   Recorder recorder(experiment, log, control);
   if (const std::optional<Checkpoint> checkpoint = Checkpoint::find(log)) {
-    if (checkpoint->config() != old->header().config) {
+    if (!experiment.is_described_by(checkpoint->config(), checkpoint->path())) {
       throw Error(
           "{}: its checkpoint is from a run with another config; remove that to start again",
           log.string());

@@ -67,10 +67,14 @@ void Simulation::build_model(Step step) {
   model_step_ = step;
 }
 
+bool Simulation::is_about_to_switch() const {
+  return model_step_ < step_ && std::ranges::binary_search(boundaries_, step_);
+}
+
 void Simulation::advance_to(Step step) {
   while (step_ < step) {
     // The switch waits until now, so that the snapshot at a boundary shows the phase that ended.
-    if (model_step_ < step_ && std::ranges::binary_search(boundaries_, step_)) {
+    if (is_about_to_switch()) {
       const Arrays state = model_->state();
       build_model(step_);
       model_->restore(state);

@@ -21,6 +21,8 @@ class Simulation {
   const std::vector<InputFile>& files_read() const { return context_.files_read; }
 
   void advance_to(Step step);
+  /// Whether the next step begins by building the model of a new phase.
+  bool is_about_to_switch() const;
 
   /// If it takes the state, it throws a RunError where the weights have diverged.
   /// Call it at the experiment's baseline step, among others, for later measures of change.

@@ -5,7 +5,7 @@
 namespace cortimap {
 
 /// Cuts a run into slices of about a twentieth of a second, between which it can report, stop or
-/// take a checkpoint.
+/// take a checkpoint. A step that can be abandoned is a slice of its own.
 class Slicer {
  public:
   /// By one slice, to a step at which the model settles, but no further than `target`.

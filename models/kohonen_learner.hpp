@@ -38,6 +38,7 @@ class KohonenLearner {
   const Codebook& codebook() const { return codebook_; }
   const Pace& pace() const { return pace_; }
   const Presenter& presenter() const { return presenter_; }
+  bool is_batch() const { return parameters_.kind == Parameters::Rule::batch; }
   bool cooperates() const { return !parameters_.is_lvq() && pace_.widths_at(0) != Widths{}; }
   /// Null unless LVQ has fixed each unit's class.
   const Labels* classes() const;

@@ -36,6 +36,9 @@ class Model {
   /// Learns from these steps. The result does not depend on how a run is cut into ranges.
   virtual void advance(StepRange steps) = 0;
 
+  /// Whether a step changes nothing until its parallel loops are done, so that it can be abandoned.
+  virtual bool can_abandon_step() const { return false; }
+
   /// All that learning has changed, in the data's own units.
   virtual Arrays state() const = 0;
   /// The state from which, at a multiple of `settle_interval`, a run goes on bit for bit.

@@ -57,6 +57,7 @@ class Som : public Model {
   void advance(StepRange steps) override { learner_.advance(steps); }
   Arrays state() const override { return learner_.state(false); }
   Arrays exact_state() const override { return learner_.state(true); }
+  bool can_abandon_step() const override { return learner_.is_batch(); }
   Step settle_interval() const override { return codebook().settle_interval(); }
   void restore(const Arrays& state) override { learner_.restore(state); }
 

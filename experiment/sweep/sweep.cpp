@@ -71,7 +71,7 @@ class Sweep {
       if (exists(results_.log(i)) && is_empty(results_.log(i))) remove(results_.log(i));
       if (!exists(results_.log(i))) continue;
       const RunLog log(results_.log(i));
-      if (log.header().config != experiment(i).resolved_config() ||
+      if (!experiment(i).is_described_by(log.header().config, log.path()) ||
           !std::ranges::all_of(log.header().input_files,
                                [&](const InputFile& input) { return is_unchanged(input); })) {
         throw Error(

@@ -1,6 +1,7 @@
 #include "sim/core/memory.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <memory>
 
 #include <sys/mman.h>
@@ -11,12 +12,37 @@
 
 namespace cortimap {
 
+namespace {
+
+/// The first number in a file of the kernel's, where there is one.
+double number_in(const std::string& path, double otherwise) {
+  double number = 0;
+  return std::ifstream(path) >> number ? number : otherwise;
+}
+
+/// That of the machine, or less in a container or a cluster's job.
+double granted_memory(double page_bytes) {
+  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page_bytes;
+  std::string line;
+  std::getline(std::ifstream("/proc/self/cgroup"), line);
+  for (std::string group = line.starts_with("0::") ? line.substr(3) : "/"; !group.empty();
+       group.erase(group.rfind('/')))
+    bytes = std::min(bytes, number_in("/sys/fs/cgroup" + group + "/memory.max", bytes));
+  return std::min(bytes, number_in("/sys/fs/cgroup/memory.max", bytes));
+}
+
+}  // namespace
+
 void require_memory(double bytes, std::string_view what) {
-  static const double installed =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  constexpr double negligible = 1e6;
+  if (bytes < negligible) return;
+  static const auto page_bytes = static_cast<double>(sysconf(_SC_PAGESIZE));
+  static const double granted = granted_memory(page_bytes);
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
-  const double available = std::min(installed, static_cast<double>(limit.rlim_cur));
+  const double mapped =
+      limit.rlim_cur == RLIM_INFINITY ? 0 : number_in("/proc/self/statm", 0) * page_bytes;
+  const double available = std::min(granted, static_cast<double>(limit.rlim_cur) - mapped);
   if (bytes <= available) return;
   throw Error("{} needs about {:.3g} GB of memory, and there are {:.3g} GB", what, bytes / 1e9,
               available / 1e9);

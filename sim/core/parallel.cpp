@@ -6,6 +6,7 @@
 
 #include <omp.h>
 
+#include "sim/core/abandon.hpp"
 #include "sim/core/stopwatch.hpp"
 
 namespace cortimap {
@@ -32,7 +33,7 @@ class ThreadAccount {
  private:
   static constexpr double waking_seconds = 0.003;  ///< allowed for threads that have slept
 
-  double credit_ = waking_seconds;
+  double credit_ = 4 * waking_seconds;  ///< a new thread may have to wait for a core of its own
   Stopwatch pause_;
   double pause_seconds_ = 0;
 };
@@ -43,8 +44,11 @@ void share_out(Index count, const std::function<void(Index)>& task, const Next& 
   thread_local ThreadAccount account;
   Index first = 0;
   // A long loop takes up threads again when the pause is over.
-  while (first < count && (first + 1 == count || thread_count() == 1 || !account.allows_threads()))
+  while (first < count &&
+         (first + 1 == count || thread_count() == 1 || !account.allows_threads())) {
+    MayAbandon::check();
     task(first++);
+  }
   if (first == count) return;
 
   std::atomic<Index> first_failed = count;
@@ -58,6 +62,7 @@ void share_out(Index count, const std::function<void(Index)>& task, const Next& 
     Index done = 0;
     for (Index i = next(-1); first + i < first_failed; i = next(i), ++done) {
       try {
+        MayAbandon::check();
         task(first + i);
       } catch (...) {
 #pragma omp critical

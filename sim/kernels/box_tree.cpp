@@ -67,10 +67,10 @@ void fit_box(std::span<Level> levels, Index depth, Index box, const Contest& con
 }
 
 /// For some boxes, a squared distance that none of their units is nearer than.
-template <bool IsPlain>
-HWY_INLINE Vector bound(Input<IsPlain> input, const float* lows, const float* highs) {
+template <class Stimulus>
+HWY_INLINE Vector bound(Stimulus input, const float* lows, const float* highs) {
   Vector sum = all(0);
-  for (Index f = 0; f < input.features; ++f) {
+  for (Index f = 0; f < input.size(); ++f) {
     if (!input.has(f)) continue;
     const Vector low = load(lows + f * tile_size);
     const Vector high = load(highs + f * tile_size);
@@ -89,13 +89,13 @@ HWY_INLINE Vector bound(Input<IsPlain> input, const float* lows, const float* hi
 }
 
 /// A search goes down a level at a time, with a list of boxes, so that few branches depend on data.
-template <bool IsPlain>
+template <class Stimulus>
 struct Search {
   std::span<const Level> levels;
   std::span<Level> tightened;  ///< the same levels, or none
   const Contest& contest;
   const TiledWeights& weights;
-  Input<IsPlain> input;
+  Stimulus input;
   Index excluded;
   std::int32_t* listed;
   std::int32_t* next;
@@ -107,7 +107,7 @@ struct Search {
     Index count = 1;
     listed[0] = 0;
     for (Index depth = std::ssize(levels) - 1; depth >= 0; --depth) {
-      const Input<IsPlain> own = input;
+      const Stimulus own = input;
       const float* lows = levels[depth].low.data();
       const float* highs = levels[depth].high.data();
       const std::int32_t* boxes = levels[depth].tiling.units().data();
@@ -116,7 +116,7 @@ struct Search {
       Vector nearest = all(std::numeric_limits<float>::max());
       for (Index i = 0; i < count; ++i) {
         for (Index part = 0; part < tile_size; part += lanes) {
-          const Index first = from[i] * own.features * tile_size + part;
+          const Index first = from[i] * own.size() * tile_size + part;
           const Vector distance = bound(own, lows + first, highs + first);
           store(distance, bounds + i * tile_size + part);
           nearest = hn::Min(nearest, distance);
@@ -153,7 +153,7 @@ struct Search {
 
   /// Scores the listed tiles, and gives the lowest.
   HWY_INLINE float scan(Index count) {
-    const Input<IsPlain> own = input;
+    const Stimulus own = input;
     const float* first = weights.tile(0);
     const float* barred = contest.barred().data();
     const std::int32_t* units = contest.tiling().units().data();
@@ -165,7 +165,7 @@ struct Search {
     for (Index i = 0; i < count; ++i) {
       for (Index part = 0; part < tile_size; part += lanes) {
         const Index slot = tiles[i] * tile_size + part;
-        Vector score = own.add_squared_distance(first + tiles[i] * own.features * tile_size + part,
+        Vector score = own.add_squared_distance(first + tiles[i] * own.size() * tile_size + part,
                                                 load(barred + slot));
         if (excludes)
           score = hn::IfThenElse(
@@ -207,22 +207,36 @@ Index find_nearest(std::span<const Level> levels, std::span<Level> tightened,
     values.resize(room * tile_size);
   }
   const Index features = weights.features();
-  if (!weights.has_periods() && !has_gaps(x, features))
-    return Search<true>{levels,   tightened,    contest,      weights,      {x, nullptr, features},
-                        excluded, lists.data(), &lists[room], values.data()}
+  const auto search = [&](auto input) HWY_ATTR {
+    return Search<decltype(input)>{levels,   tightened,    contest,      weights,      input,
+                                   excluded, lists.data(), &lists[room], values.data()}
         .nearest();
-  return Search<false>{
-      levels,   tightened,    contest,      weights,      {x, weights.periods().data(), features},
-      excluded, lists.data(), &lists[room], values.data()}
-      .nearest();
+  };
+  if (weights.has_periods() || has_gaps(x, features))
+    return search(Input<false>{x, weights.periods().data(), features});
+  switch (features) {
+    case 2: return search(Input<true, 2>{x});
+    case 3: return search(Input<true, 3>{x});
+    case 4: return search(Input<true, 4>{x});
+    case 5: return search(Input<true, 5>{x});
+    default: return search(Input<true>{x, nullptr, features});
+  }
 }
 
-HWY_INLINE void note_pull(Level& level, Index box, float pull) {
-  const Index slot = level.tiling.slot_of(box);
-  level.pulls[slot] = pull;
-  level.looseness[box] += pull;
-  if (std::exchange(level.is_pulled[slot / tile_size], 1) == 0)
-    level.pulled_tiles.push_back(slot / tile_size);
+/// Notes the strongest of each tile's pulls in its box.
+HWY_INLINE void note_pulls(Level& level, std::span<const Index> tiles, const float* tile_pulls) {
+  float* pulls = level.pulls.data();
+  float* looseness = level.looseness.data();
+  int* is_pulled = level.is_pulled.data();
+  Index* listed = level.pulled_tiles.data();
+  for (const Index box : tiles) {
+    const auto slot = static_cast<std::size_t>(level.tiling.slot_of(box));
+    pulls[slot] = highest_in_tile(tile_pulls + box * tile_size);
+    looseness[box] += pulls[slot];
+    *listed = static_cast<Index>(slot / tile_size);
+    listed += 1 - std::exchange(is_pulled[slot / tile_size], 1);
+  }
+  level.pulled_count = listed - level.pulled_tiles.data();
 }
 
 HWY_INLINE void widen(float* lows, float* highs, float value, float period, Vector pull) {
@@ -249,27 +263,27 @@ HWY_INLINE void widen(float* lows, float* highs, float value, float period, Vect
 
 void widen_boxes(std::span<Level> levels, std::span<const Index> tiles, const float* unit_pulls,
                  const TiledWeights& weights, const float* x) {
-  for (const Index tile : tiles) {
-    note_pull(levels[0], tile, highest_in_tile(unit_pulls + tile * tile_size));
-  }
   const Index features = weights.features();
+  const float* periods = weights.periods().data();
+  note_pulls(levels[0], tiles, unit_pulls);
   for (std::size_t depth = 0; depth < levels.size(); ++depth) {
     Level& level = levels[depth];
-    for (const Index tile : level.pulled_tiles) {
+    const auto pulled = std::span(level.pulled_tiles).first(level.pulled_count);
+    float* pulls = level.pulls.data();
+    float* lows = level.low.data();
+    float* highs = level.high.data();
+    if (depth + 1 < levels.size()) note_pulls(levels[depth + 1], pulled, pulls);
+    for (const Index tile : pulled) {
       level.is_pulled[tile] = 0;
-      float* pulls = &level.pulls[tile * tile_size];
-      if (depth + 1 < levels.size()) note_pull(levels[depth + 1], tile, highest_in_tile(pulls));
       for (Index part = 0; part < tile_size; part += lanes) {
-        const Vector pull = load(pulls + part);
-        store(all(0), pulls + part);
+        const Vector pull = load(pulls + tile * tile_size + part);
+        store(all(0), pulls + tile * tile_size + part);
         for (Index f = 0; f < features; ++f) {
           const Index at = (tile * features + f) * tile_size + part;
-          if (!std::isnan(x[f]))
-            widen(&level.low[at], &level.high[at], x[f], weights.periods()[f], pull);
+          if (!std::isnan(x[f])) widen(lows + at, highs + at, x[f], periods[f], pull);
         }
       }
     }
-    level.pulled_tiles.clear();
   }
 }
 
@@ -294,7 +308,8 @@ BoxTree::BoxTree(const Contest& contest, const TiledWeights& weights) {
     const Index slots = tiling.slots();
     levels_.push_back({std::move(tiling), AlignedFloats(size, INFINITY),
                        AlignedFloats(size, -INFINITY), AlignedFloats(slots),
-                       std::vector<float>(slots), std::vector<int>(slots / tile_size)});
+                       std::vector<float>(slots), std::vector<int>(slots / tile_size),
+                       std::vector<Index>(slots / tile_size + 1)});
     for (Index box = 0; box < levels_.back().tiling.lattice().units(); ++box) {
       HWY_DYNAMIC_DISPATCH(fit_box)(levels_, std::ssize(levels_) - 1, box, contest, weights);
     }

@@ -23,6 +23,7 @@ class BoxTree {
     std::vector<float> looseness;  ///< for each box: the sum of those since it was measured
     std::vector<int> is_pulled;    ///< for each tile
     std::vector<Index> pulled_tiles;
+    Index pulled_count = 0;
   };
 
   BoxTree(const Contest& contest, const TiledWeights& weights);

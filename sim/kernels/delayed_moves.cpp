@@ -123,6 +123,12 @@ namespace {
 constexpr Index strip = 3;
 constexpr Index longest_block = 64;
 
+/// What another thread would take off this one. Each product and pull must pass between the two,
+/// which takes as long as some hundred features.
+Index cost_of_strip(Index features, Index steps) {
+  return strip * tile_size * std::max<Index>(0, features - 150) * steps / products_per_weight;
+}
+
 }  // namespace
 
 HWY_EXPORT(make_factors);
@@ -162,27 +168,25 @@ Index DelayedMoves::foresee(const TiledWeights& weights, const Matrix& stimuli, 
 
   const Index tiles = work_.slots / tile_size;
   const Index strips = divide_up(tiles, strip);
-  in_shares(strips, strip * tile_size * features_ * rows / products_per_weight,
-            [&](Index first_strip, Index size) {
-              for (Index i = first_strip; i < first_strip + size; ++i) {
-                const Index tile = i * strip;
-                const Index width = std::min(strip, tiles - tile);
-                Product{.rows = rows,
-                        .depth = features_,
-                        .tiles = width,
-                        .left = &factors_[begin * features_],
-                        .left_row_stride = features_,
-                        .right = weights.tile(tile),
-                        .result = &work_.products[begin * work_.slots + tile * tile_size],
-                        .result_row_stride = work_.slots}
-                    .compute();
-                if (begin == 0)
-                  weights.score(Metric::euclidean, origin, tile, width,
-                                &work_.lengths[tile * tile_size]);
-                for (Index step = begin + i; step < foreseen_; step += strips)
-                  HWY_DYNAMIC_DISPATCH(find_overlaps)(work_, factors_.data(), features_, step);
-              }
-            });
+  in_shares(strips, cost_of_strip(features_, rows), [&](Index first_strip, Index size) {
+    for (Index i = first_strip; i < first_strip + size; ++i) {
+      const Index tile = i * strip;
+      const Index width = std::min(strip, tiles - tile);
+      Product{.rows = rows,
+              .depth = features_,
+              .tiles = width,
+              .left = &factors_[begin * features_],
+              .left_row_stride = features_,
+              .right = weights.tile(tile),
+              .result = &work_.products[begin * work_.slots + tile * tile_size],
+              .result_row_stride = work_.slots}
+          .compute();
+      if (begin == 0)
+        weights.score(Metric::euclidean, origin, tile, width, &work_.lengths[tile * tile_size]);
+      for (Index step = begin + i; step < foreseen_; step += strips)
+        HWY_DYNAMIC_DISPATCH(find_overlaps)(work_, factors_.data(), features_, step);
+    }
+  });
   return rows;
 }
 
@@ -208,7 +212,7 @@ void DelayedMoves::move(const Cooperation& cooperation) {
 void DelayedMoves::apply(TiledWeights& weights) const {
   if (moved_ == 0) return;
   const Index tiles = work_.slots / tile_size;
-  in_shares(divide_up(tiles, strip), strip * tile_size * features_ * moved_ / products_per_weight,
+  in_shares(divide_up(tiles, strip), cost_of_strip(features_, moved_),
             [&](Index first_strip, Index size) {
               alignas(64) std::array<float, strip * tile_size * longest_block> shares;
               alignas(64) std::array<float, strip * tile_size> keeps;

@@ -26,7 +26,7 @@ void in_runs(Index items, Index weights_per_item, const Work& work) {
 template <class Work>
 void in_shares(Index items, Index weights_per_item, const Work& work, Index runs_each = 1) {
   const Index threads =
-      std::min<Index>(4 * items * weights_per_item / weights_per_task, thread_count());
+      std::min<Index>(items * weights_per_item / weights_per_task, thread_count());
   if (threads < 2) return work(0, items);
   const Index runs = std::min(items, threads * runs_each);
   parallel_for_in_turn(runs, [&](Index i) {

@@ -17,12 +17,14 @@ HWY_BEFORE_NAMESPACE();
 namespace cortimap::HWY_NAMESPACE {
 
 /// A stimulus, and the periods of its features. A plain one has no gaps and no periods, which saves
-/// two tests for each weight.
-template <bool IsPlain>
+/// two tests for each weight. Where the number of features is `Fixed`, their loops unroll.
+template <bool IsPlain, Index Fixed = 0>
 struct Input {
   const float* x;
-  const float* periods;
-  Index features;
+  const float* periods = nullptr;
+  Index features = Fixed;
+
+  HWY_INLINE Index size() const { return Fixed > 0 ? Fixed : features; }
 
   HWY_INLINE bool has(Index f) const { return IsPlain || !std::isnan(x[f]); }
   HWY_INLINE bool wraps(Index f) const { return !IsPlain && periods[f] > 0; }
@@ -41,7 +43,7 @@ struct Input {
   }
   /// `weights` are feature x lane.
   HWY_INLINE Vector add_squared_distance(const float* weights, Vector sum) const {
-    for (Index f = 0; f < features; ++f) {
+    for (Index f = 0; f < size(); ++f) {
       if (has(f)) sum = add_squared_gap(f, load(weights + f * tile_size), sum);
     }
     return sum;

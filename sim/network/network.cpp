@@ -55,7 +55,7 @@ Input input_of(const Link& link, const Network::Response& response) {
 Index cost_per_tile(const std::vector<Input>& inputs) {
   Index weights = 0;
   for (const Input& input : inputs) weights += input.link->projection.weights_per_unit();
-  return tile_size * (1 + weights / 8);  // few sources are active
+  return tile_size * (4 + weights / 2);  // few sources are active, but they must be listed
 }
 
 Lanes lanes_of(const Sheet& sheet, Index tile, const std::vector<float>& by_unit,
@@ -117,7 +117,7 @@ void control_gain(const Sheet& sheet, const Projection& pool, Activity& activity
   const auto constant = static_cast<float>(sheet.parameters.gain_constant);
   const auto strength = static_cast<float>(sheet.parameters.gain_strength) / constant;
   const std::array<const Activity*, 1> own{&activity};
-  update(sheet, pool.weights_per_unit() * tile_size / 4, activity.values, [&](Index tile) {
+  update(sheet, pool.weights_per_unit() * tile_size, activity.values, [&](Index tile) {
     Lanes lanes = lanes_of(sheet, tile, activity.values);
     Lanes divisors;
     divisors.fill(constant);

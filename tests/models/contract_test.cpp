@@ -162,10 +162,19 @@ void check_contract(const Value& config, const ScratchFolder& folder) {
 
 }  // namespace
 
-TEST_CASE("threads, snapshots, resuming and the resolved config leave every result alone") {
+TEST_CASE("threads, snapshots, resuming and the resolved config leave every result alone",
+          "[long]") {
   const ScratchFolder folder;
   for (const auto& [name, config] : catalogue(folder)) {
     DYNAMIC_SECTION(name) { check_contract(shortened(config), folder); }
+  }
+}
+
+TEST_CASE("every model and subject trains and is observed") {
+  const ScratchFolder folder;
+  for (const auto& [name, config] : catalogue(folder)) {
+    if (name.starts_with("config ")) continue;
+    DYNAMIC_SECTION(name) { CHECK_FALSE(simulate(with(config, {"steps=3"})).measures.empty()); }
   }
 }
 
@@ -191,7 +200,7 @@ TEST_CASE("another seed gives another result") {
   }
 }
 
-TEST_CASE("Goodhill's dense rule and the default agree in their measures") {
+TEST_CASE("Goodhill's dense rule and the default agree in their measures", "[long]") {
   const Value small = toml(R"(
       model = "goodhill"
       steps = 100_000

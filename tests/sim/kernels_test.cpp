@@ -7,6 +7,7 @@
 
 #include "sim/kernels/blur.hpp"
 #include "sim/kernels/lateral_inhibition.hpp"
+#include "sim/learning/batch.hpp"
 #include "sim/learning/cluster_layer.hpp"
 #include "sim/learning/normalise.hpp"
 #include "tests/reference/hebbian.hpp"
@@ -394,6 +395,25 @@ void check_blur(RandomStream& random) {
 TEST_CASE("a search by products finds the nearest units") {
   on_every_target(40, check_product_search);
   on_every_target(10, check_search_by_angle);
+}
+
+TEST_CASE("weights that move toward the stimuli stay within their range") {
+  on_every_target(40, [](RandomStream& random) {
+    const Lattice lattice(random_lattice(random, 1 + random.below(3)));
+    const Index features = 1 + random.below(random.chance(0.5) ? 6 : 200);
+    Codebook codebook(lattice,
+                      {.neighbourhood = {static_cast<Neighbourhood::Shape>(random.below(2))}},
+                      random_matrix(random, lattice.units(), features));
+    codebook.allow_delays();
+    const Block block{0, random_matrix(random, 100, features),
+                      std::vector(100, static_cast<float>(random.uniform(0.5, 1))),
+                      std::vector(100, random_widths(random))};
+    codebook.learn(block);
+    if (random.chance(0.5)) learn_batch(codebook, block.stimuli, {}, block.widths[0]);
+    const auto [least, most] = std::ranges::minmax(codebook.weights().values);
+    REQUIRE(least >= -rounding);
+    REQUIRE(most <= 1 + rounding);
+  });
 }
 
 TEST_CASE("a small map learns the same however the steps are cut") {
