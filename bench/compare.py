@@ -17,7 +17,8 @@ from workloads import PROJECT, RATE, WORKLOADS, Floats, Workload, quality
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 PATIENCE_SECONDS = 8  # a program is run three times unless that takes longer
-TOLERANCE = 0.03  # by which cortimap's quantisation error may exceed the fastest rival's
+# A map is worse if its quantisation error is higher by more than this, and it is no better ordered.
+TOLERANCE = 0.03
 
 
 @dataclass
@@ -116,10 +117,12 @@ def compare(name: str, chosen: list[str] | None, peak_gflops: float) -> bool:
     if fastest is None:
         return True
     ratio = timings[fastest].seconds / own
-    agrees = bool(errors["cortimap"][0] <= (1 + TOLERANCE) * errors[fastest][0])
+    (own_error, own_disorder), (error, disorder) = errors["cortimap"], errors[fastest]
+    excess = own_error / error - 1
+    agrees = bool(excess <= TOLERANCE or own_disorder < disorder)
     verdict = "met" if ratio >= work.target else "MISSED"
     print(f"{name}  {ratio:.1f}x {fastest}: the target of {work.target}x is {verdict}", end="")
-    print(", at equal quality\n" if agrees else ", but THE MAP IS WORSE\n")
+    print(f"; quantisation error {excess:+.1%}{'' if agrees else ': THE MAP IS WORSE'}\n")
     return agrees
 
 

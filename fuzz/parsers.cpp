@@ -22,7 +22,7 @@ namespace {
 
 Path saved(std::string_view bytes, const char* extension) {
   static const TemporaryFolder folder;
-  Path path = with_suffix(folder.path() / "input", extension);
+  Path path = with_suffix(folder / "input", extension);
   write_in_place(path, bytes);
   return path;
 }
