@@ -11,7 +11,7 @@ include(cmake/layers.cmake)
 cortimap_layer(sim
   PUBLIC fmt::fmt OpenMP::OpenMP_CXX
   PRIVATE Eigen3::Eigen hdf5::hdf5 hdf5::hdf5_hl PkgConfig::highway PkgConfig::sndfile
-    ${toml_target} ZLIB::ZLIB)
+    ${toml_target} PNG::PNG ZLIB::ZLIB)
 cortimap_layer(analysis
   PUBLIC cortimap_sim
   PRIVATE Boost::headers Eigen3::Eigen GIF::GIF nlohmann_json::nlohmann_json PkgConfig::pangocairo PNG::PNG)

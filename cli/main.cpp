@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "cli/command.hpp"
+#include "cli/damage_guard.hpp"
 #include "cli/terminal.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/text.hpp"
@@ -75,6 +76,7 @@ int fail(int status, const char* kind, const char* message) {
 int main(int argc, char** argv) {
   using namespace cortimap;
   std::signal(SIGXFSZ, SIG_IGN);  // so that a file-size limit is an error that can be reported
+  cli::guard_against_damaged_files();
   try {
     return cli::dispatch({argv + 1, argv + argc});
   } catch (const Error& failure) {

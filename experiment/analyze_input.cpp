@@ -33,7 +33,7 @@ MapFiles within_log(MapFiles files) {
   files.map = *map;
   if (is_orientation && !files.selectivity) files.selectivity = in_log("selectivity");
   if (is_orientation && !files.ocularity) files.ocularity = in_log("ocularity");
-  for (const Figure& figure : figures_from_json(log.header().figures)) {
+  for (const Figure& figure : figures_from_json(log.header().figures, log.path())) {
     if (figure.array == "maps/" + name && figure.periodic == std::vector{true, true})
       files.periodic = true;
   }

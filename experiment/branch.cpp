@@ -46,9 +46,7 @@ std::unique_ptr<Model> stored_model(const RunLog& log, Step step, const Value& c
   Context context{log.header().seed};
   std::unique_ptr<Model> model = Experiment(config).build_model(0, context);
   const Arrays layout = layout_of(model->state());
-  const Arrays state = log.snapshot(step).state;
-  require_fit(layout, state, log.path());
-  model->restore(state);
+  restore_from(log.path(), log.snapshot(step).state, layout, *model);
   return model;
 }
 

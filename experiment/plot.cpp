@@ -119,7 +119,7 @@ std::string animation(const FigureViews& runs, std::vector<Step> steps, const Fi
 std::vector<Figure> figures_of(const RunLog& log) {
   const std::string& described = log.header().figures;
   std::vector<Figure> figures =
-      described.empty() ? std::vector<Figure>{} : figures_from_json(described);
+      described.empty() ? std::vector<Figure>{} : figures_from_json(described, log.path());
   const std::vector<std::string> measures = log.measure_names();
   if (!measures.empty() && std::ranges::find(figures, "measures", &Figure::name) == figures.end()) {
     figures.push_back({.name = "measures",

@@ -62,6 +62,10 @@ class Recorder {
 
   /// Copies the old log's snapshots up to its checkpoint, and goes to that step.
   void take_over(const RunLog& old, const Checkpoint& checkpoint) {
+    const StepRange steps = experiment_->timeline().steps();
+    if (checkpoint.step() < steps.begin || checkpoint.step() > steps.end)
+      throw Error("{}: is damaged: its step is not within the run; remove it to start again",
+                  checkpoint.path().string());
     // The snapshot at the checkpoint's own step may have been abandoned.
     const Step last = checkpoint.step() - (old.steps().back() < checkpoint.step() ? 1 : 0);
     const std::vector<Step> needed(snapshot_steps_.begin(),

@@ -57,8 +57,7 @@ void Simulation::take_parent_state() {
     if (stored.empty()) throw Error("{}: keeps no state at step {}", path.string(), step_);
     return stored;
   });
-  require_fit(layout, *state, path);
-  model_->restore(*state);
+  restore_from(path, *state, layout, *model_);
 }
 
 void Simulation::build_model(Step step) {
@@ -107,9 +106,7 @@ void Simulation::restore(const Checkpoint& checkpoint, std::optional<Arrays> bas
   const Step step = checkpoint.step();
   if (step - 1 > model_step_) build_model(step - 1);
   const Arrays layout = layout_of(model_->exact_state());
-  const Arrays state = checkpoint.state();
-  require_fit(layout, state, checkpoint.path());
-  model_->restore(state);
+  restore_from(checkpoint.path(), checkpoint.state(), layout, *model_);
   step_ = step;
   baseline_ = std::move(baseline);
 }

@@ -35,10 +35,15 @@ std::string difference(const Arrays& expected, const Arrays& arrays) {
   return arrays.size() == expected.size() ? "" : "there are further arrays";
 }
 
-void require_fit(const Arrays& expected, const Arrays& state, const Path& source) {
-  const std::string problem = difference(expected, state);
+void restore_from(const Path& source, const Arrays& state, const Arrays& layout, Model& model) {
+  const std::string problem = difference(layout, state);
   if (!problem.empty())
     throw Error("{}: its state does not suit this config: {}", source.string(), problem);
+  try {
+    model.restore(state);
+  } catch (const Error& failure) {
+    throw Error("{}: is damaged: {}", source.string(), failure.what());
+  }
 }
 
 }  // namespace cortimap

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/core/array.hpp"
+#include "models/model.hpp"
 #include "sim/core/files.hpp"
 
 namespace cortimap {
@@ -12,7 +12,7 @@ Arrays layout_of(Arrays arrays);
 
 /// Empty if the arrays could stand in for the expected ones.
 std::string difference(const Arrays& expected, const Arrays& arrays);
-/// Throws unless a state from this file could.
-void require_fit(const Arrays& expected, const Arrays& state, const Path& source);
+/// Throws, naming the file, unless its state has this layout and the model accepts it.
+void restore_from(const Path& source, const Arrays& state, const Arrays& layout, Model& model);
 
 }  // namespace cortimap

@@ -10,6 +10,48 @@
 
 namespace cortimap {
 
+namespace {
+
+/// The arrays of a log, checked against what a map needs of them. One that is absent is empty.
+struct StoredArrays {
+  static constexpr Index any_size = -1;
+  const RunLog& log;
+  Step step;
+
+  void require(bool holds, const std::string& array) const {
+    if (!holds)
+      throw Error("{}: is damaged: '{}' does not fit the map", log.path().string(), array);
+  }
+
+  template <class Element>
+  std::vector<Element> read(const std::string& array, Index size) const {
+    if (!log.has(array)) return {};
+    const Array stored = log.read(array, step);
+    const bool holds_text = std::holds_alternative<std::vector<std::string>>(stored.values);
+    require(holds_text != std::is_arithmetic_v<Element> &&
+                (size == any_size || element_count(stored.dimensions) == size),
+            array);
+    if constexpr (std::is_arithmetic_v<Element>) {
+      const std::vector<double> numbers = stored.numbers();
+      return std::vector<Element>(numbers.begin(), numbers.end());
+    } else {
+      return stored.as<Element>();
+    }
+  }
+
+  FeatureTreatment treatment(Index features) const {
+    FeatureTreatment treatment = FeatureTreatment::from_inputs([&](const std::string& input) {
+      return read<double>("inputs/" + input, input == "row_scaling" ? 3 : features);
+    });
+    const Scaling& scaling = treatment.scaling;
+    require(scaling.offsets.size() == scaling.divisors.size(), "inputs/scale_divisor");
+    require(scaling.smoothed_width >= 0, "inputs/row_scaling");
+    return treatment;
+  }
+};
+
+}  // namespace
+
 TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
   const std::string name = log.path().string();
   if (log.header().model != "som" || !log.has("state/weights")) {
@@ -17,17 +59,7 @@ TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
                 log.header().model);
   }
   const Step step = log.state_step(wanted);
-  const auto numbers = [&](const std::string& array) {
-    return log.has(array) ? log.read(array, step).numbers() : std::vector<double>{};
-  };
-  const auto integers = [&](const std::string& array) {
-    const std::vector<double> values = numbers(array);
-    return std::vector<std::int64_t>(values.begin(), values.end());
-  };
-  const auto texts = [&](const std::string& array) {
-    return log.has(array) ? log.read(array, step).as<std::string>() : std::vector<std::string>{};
-  };
-
+  const StoredArrays arrays{log, step};
   const Schema schema(config_in_force(log, step));
   Lattice::Parameters shape;
   OnlineRule rule;
@@ -40,15 +72,25 @@ TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
   const Lattice lattice(shape);
 
   const Array stored = log.read("state/weights", step);
+  const auto* values = std::get_if<std::vector<float>>(&stored.values);
+  arrays.require(values != nullptr && !values->empty() && !stored.dimensions.empty() &&
+                     std::ssize(*values) == lattice.units() * stored.dimensions.back().size,
+                 "state/weights");
   const Dimension& features = stored.dimensions.back();
-  Matrix weights(features.size, stored.as<float>());
-  if (weights.rows != lattice.units())
-    throw Error("{}: is damaged: its weights do not fit its lattice", name);
+  Matrix weights(features.size, *values);
+  arrays.require(features.labels.empty() || std::ssize(features.labels) == features.size,
+                 "feature");
   std::vector<std::string> names = features.labels;
   for (Index f = std::ssize(names); f < features.size; ++f) names.push_back(std::to_string(f + 1));
-  std::vector<std::string> sources = texts("inputs/feature_sources");
-  const FeatureTreatment treatment = FeatureTreatment::from_inputs(
-      [&](const std::string& input) { return numbers("inputs/" + input); });
+  std::vector<std::string> sources =
+      arrays.read<std::string>("inputs/feature_sources", features.size);
+  const FeatureTreatment treatment = arrays.treatment(features.size);
+  Labels labels = arrays.read<std::int64_t>("maps/label", lattice.units());
+  std::vector label_names = arrays.read<std::string>("inputs/label_names", StoredArrays::any_size);
+  arrays.require(
+      std::ranges::all_of(
+          labels, [&](auto code) { return code >= unlabelled && code < std::ssize(label_names); }),
+      "maps/label");
   rule.unsearched = treatment.unsearched;
 
   Codebook codebook(lattice, rule, treatment.scaling.applied(weights), treatment.periods,
@@ -62,11 +104,12 @@ TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
           treatment.scaling,
           std::move(weights),
           std::move(codebook),
-          integers("maps/label"),
-          texts("inputs/label_names"),
-          has_ended ? integers("final/hits") : Labels{},
-          has_ended ? numbers("final/distance_quantiles") : std::vector<double>{},
-          has_ended ? integers("final/cluster") : Labels{},
+          std::move(labels),
+          std::move(label_names),
+          has_ended ? arrays.read<std::int64_t>("final/hits", lattice.units()) : Labels{},
+          has_ended ? arrays.read<double>("final/distance_quantiles", StoredArrays::any_size)
+                    : std::vector<double>{},
+          has_ended ? arrays.read<std::int64_t>("final/cluster", lattice.units()) : Labels{},
           kind,
           kind == nullptr ? nullptr : kind->restore(schema.section("stimulus"), log)};
 }

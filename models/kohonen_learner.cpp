@@ -19,11 +19,12 @@ bool has_labels(const Stimulus& stimulus) {
   return stimulus.table() != nullptr && !stimulus.table()->labels.empty();
 }
 
-void check(const Parameters& parameters, const Lattice& lattice, const Stimulus& stimulus) {
+const Parameters& checked(const Parameters& parameters, const Lattice& lattice,
+                          const Stimulus& stimulus) {
   const OnlineRule& rule = parameters.rule;
   check_rule(rule.contest, lattice.units(), "learning");
   require_room_for_weights(static_cast<double>(lattice.units()), stimulus.features());
-  if (parameters.kind == Rule::online) return;
+  if (parameters.kind == Rule::online) return parameters;
   const auto refuse_if = [](bool is_set, const char* key) {
     if (is_set)
       throw ParameterError(fmt::format("learning.{}", key),
@@ -45,12 +46,12 @@ void check(const Parameters& parameters, const Lattice& lattice, const Stimulus&
     throw ParameterError("learning.rule",
                          "cannot be batch where features wrap round, as those have no mean");
   }
+  return parameters;
 }
 
 Codebook first_codebook(const Parameters& parameters, const Lattice& lattice,
                         const Stimulus& stimulus, const Lesion& lesion, Context& context,
                         Labels& classes) {
-  check(parameters, lattice, stimulus);
   OnlineRule rule = parameters.rule;
   rule.unsearched = stimulus.space().unsearched;
   Matrix weights;
@@ -95,7 +96,7 @@ void Parameters::declare(const Schema& schema, const std::vector<Index>& lattice
 
 KohonenLearner::KohonenLearner(const Parameters& parameters, const Lattice& lattice,
                                const Stimulus& stimulus, const Lesion& lesion, Context& context)
-    : parameters_(parameters),
+    : parameters_(checked(parameters, lattice, stimulus)),
       stimulus_(&stimulus),
       pace_(parameters.kind == Rule::batch ? parameters.pace.by_passes() : parameters.pace),
       presenter_(stimulus, lesion),
@@ -106,8 +107,10 @@ KohonenLearner::KohonenLearner(const Parameters& parameters, const Lattice& latt
   const Table* table = stimulus.table();
   if (parameters.kind != Rule::batch || (table != nullptr && lesion.receptors.entries().empty()))
     return;
-  require_memory(sizeof(float) * static_cast<double>(parameters.batch_size * stimulus.features()),
-                 "learning.batch_size");
+  constexpr Index bytes_per_row = 16;  // its label and its winner
+  require_memory(
+      static_cast<double>(parameters.batch_size * (4 * stimulus.features() + bytes_per_row)),
+      "learning.batch_size");
   Table felt =
       table != nullptr ? *table : stimulus.sample(parameters.batch_size, Purpose::stimulus);
   ReceptorLesion(lesion, stimulus.space()).apply(felt.values);
@@ -180,6 +183,9 @@ void KohonenLearner::restore(const Arrays& state) {
   if (classes_.empty()) return;
   classes_ = array_named(state, "classes").as<std::int64_t>();
   own_rates_ = array_named(state, "rates").as<float>();
+  const auto [least, most] = std::ranges::minmax(classes_);
+  if (least < unlabelled || most >= std::ssize(stimulus_->table()->label_names))
+    throw Error("a unit has a class that the data lack");
 }
 
 }  // namespace cortimap

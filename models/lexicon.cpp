@@ -212,6 +212,8 @@ class Lexicon : public Model {
   /// Also refuses maps that are too small for the words, or too large for the memory.
   Pace checked_pace() const {
     const Index outputs = square(parameters_.output_side);
+    require_room_for_weights(static_cast<double>(square(parameters_.meaning_side)),
+                             square(parameters_.form_side) + outputs);
     for (Index word = 0; word < words_.size(); ++word) {
       const Index length = std::ssize(words_.pronunciations[word]);
       if (length > outputs) {

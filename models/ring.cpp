@@ -103,16 +103,15 @@ class Ring : public Model {
 
   Ring(const Parameters& parameters, Context& context)
       : parameters_(parameters),
-        cities_(
-            parameters.path.empty()
-                ? std::make_shared<const Cities>(Cities::random(parameters.cities, context.seed))
-                : context.load<Cities>(
-                      parameters.path, join(parameters.columns, ","),
-                      [&] { return Cities::read(parameters.path, parameters.columns); })),
+        cities_(parameters.path.empty()
+                    ? scattered(parameters.cities, context.seed)
+                    : context.load<Cities>(
+                          parameters.path, join(parameters.columns, ","),
+                          [&] { return Cities::read(parameters.path, parameters.columns); })),
         space_(*cities_),
         order_(permutation(cities_->size(), {context.seed, Purpose::order})),
         nodes_(1) {
-    require_room_for_weights(static_cast<double>(most_nodes()), 8);
+    require_room(cities_->size());
     stimuli_ = space_.of(*cities_, order_);
     for (Index f = 0; f < stimuli_.columns; ++f) {
       const std::vector<double> values = stimuli_.column(f);
@@ -227,8 +226,17 @@ class Ring : public Model {
   }
 
  private:
-  /// Far above the peak of about 2.2 a city, unless nothing is deleted.
-  Index most_nodes() const { return 4 * cities_->size() + 8; }
+  /// Far above the peak of about 2.2, unless nothing is deleted.
+  static constexpr Index most_nodes_per_city = 4;
+
+  Index most_nodes() const { return most_nodes_per_city * (cities_->size() + 2); }
+  static void require_room(Index cities) {
+    require_room_for_weights(static_cast<double>(most_nodes_per_city * cities), 3);
+  }
+  static std::shared_ptr<const Cities> scattered(Index count, Seed seed) {
+    require_room(count);
+    return std::make_shared<const Cities>(Cities::random(count, seed));
+  }
 
   /// The engine's neighbourhood, on a chain that just holds it.
   std::vector<float> pulls_at(Step survey) const {

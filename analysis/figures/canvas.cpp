@@ -10,6 +10,7 @@
 #include <pango/pangocairo.h>
 
 #include "sim/core/error.hpp"
+#include "sim/core/memory.hpp"
 
 namespace cortimap::drawing {
 namespace {
@@ -132,6 +133,9 @@ Raster Canvas::raster(const Box& window, double dpi, Medium medium, const Painte
     throw Error("a picture of {:.0f} x {:.0f} pixels is too large; lower the width or the dpi",
                 width, height);
   }
+  constexpr double copies = 3;  // an image within it, and the file
+  require_memory(copies * sizeof(Colour) * width * height,
+                 fmt::format("a picture of {:.0f} x {:.0f} pixels", width, height));
   Raster raster(static_cast<Index>(width), static_cast<Index>(height));
   Context context(Surface(cairo_image_surface_create_for_data(
       reinterpret_cast<unsigned char*>(raster.pixels.data()), CAIRO_FORMAT_RGB24, raster.width,

@@ -37,11 +37,11 @@ std::string figures_to_json(const std::vector<Figure>& figures) {
   return list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::vector<Figure> figures_from_json(const std::string& json) {
+std::vector<Figure> figures_from_json(const std::string& json, const std::string& log) {
   try {
     return nlohmann::json::parse(json).get<std::vector<Figure>>();
-  } catch (const nlohmann::json::exception& failure) {
-    throw Error("the log's figure descriptions are damaged: {}", failure.what());
+  } catch (const nlohmann::json::exception&) {
+    throw Error("{}: is damaged: its descriptions of figures cannot be read", log);
   }
 }
 

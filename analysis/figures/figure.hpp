@@ -84,6 +84,7 @@ struct Figure {
 };
 
 std::string figures_to_json(const std::vector<Figure>& figures);
-std::vector<Figure> figures_from_json(const std::string& json);
+/// `log` is named in errors.
+std::vector<Figure> figures_from_json(const std::string& json, const std::string& log);
 
 }  // namespace cortimap

@@ -9,13 +9,35 @@
 namespace cortimap {
 namespace {
 
+constexpr int deepest = 256;  // which is the library's own limit for brackets
+
+[[noreturn]] void refuse_nesting(const Location& where) {
+  throw ConfigError(where, "is nested more than {} deep", deepest);
+}
+
+/// The library follows a dotted key by recursion, with no limit. This is far too lax to refuse any
+/// text or drawing, and leaves the exact limit to `convert`.
+bool has_endless_key(std::string_view text) {
+  int dots = 0;
+  char last = 0;
+  for (const char letter : text) {
+    const bool ends_key = std::string_view("\n=,#").find(letter) != std::string_view::npos ||
+                          (letter == '.' && last == '.');
+    dots = ends_key ? 0 : dots + (letter == '.' ? 1 : 0);
+    if (dots > 4 * deepest) return true;
+    last = letter;
+  }
+  return false;
+}
+
 Location location_of(const toml::source_region& region, const Location& origin) {
   if (origin.line == 0) return origin;
   return {origin.source, static_cast<int>(region.begin.line),
           static_cast<int>(region.begin.column)};
 }
 
-Value convert(const toml::node& node, const Location& where) {
+Value convert(const toml::node& node, const Location& where, int depth = 0) {
+  if (depth > deepest) refuse_nesting(where);
   if (const auto* table = node.as_table()) {
     std::vector<const toml::key*> keys;
     for (const auto& [key, child] : *table) keys.push_back(&key);
@@ -24,15 +46,15 @@ Value convert(const toml::node& node, const Location& where) {
     });
     Value::Entries entries;
     for (const toml::key* key : keys) {
-      entries.push_back(
-          {std::string(key->str()), convert(*table->get(*key), location_of(key->source(), where))});
+      entries.push_back({std::string(key->str()),
+                         convert(*table->get(*key), location_of(key->source(), where), depth + 1)});
     }
     return {std::move(entries), where};
   }
   if (const auto* array = node.as_array()) {
     Value::List list;
     for (const auto& item : *array)
-      list.push_back(convert(item, location_of(item.source(), where)));
+      list.push_back(convert(item, location_of(item.source(), where), depth + 1));
     return {std::move(list), where};
   }
   if (const auto* flag = node.as_boolean()) return {flag->get(), where};
@@ -43,6 +65,7 @@ Value convert(const toml::node& node, const Location& where) {
 }
 
 Value parse(std::string_view text, const Location& origin) {
+  if (has_endless_key(text)) refuse_nesting(origin);
   try {
     return convert(toml::parse(text), origin);
   } catch (const toml::parse_error& failure) {
@@ -83,6 +106,7 @@ Value parse_toml(std::string_view text, Source source) {
 }
 
 Key parse_key(std::string_view text, const Location& where) {
+  if (std::ranges::count(text, '.') >= deepest) refuse_nesting(where);
   if (Key parts = split(text, '.'); std::ranges::all_of(parts, is_bare_key)) return parts;
   Key key;
   try {

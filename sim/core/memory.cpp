@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
 
 namespace cortimap {
 
@@ -44,8 +45,8 @@ void require_memory(double bytes, std::string_view what) {
       limit.rlim_cur == RLIM_INFINITY ? 0 : number_in("/proc/self/statm", 0) * page_bytes;
   const double available = std::min(granted, static_cast<double>(limit.rlim_cur) - mapped);
   if (bytes <= available) return;
-  throw Error("{} needs about {:.3g} GB of memory, and there are {:.3g} GB", what, bytes / 1e9,
-              available / 1e9);
+  throw Error("{} needs about {} GB of memory, and there are {} GB", what, rounded(bytes / 1e9),
+              rounded(std::max(0.0, available) / 1e9));
 }
 
 void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {

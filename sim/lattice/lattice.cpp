@@ -38,7 +38,7 @@ Lattice::Lattice(const Parameters& parameters)
     unit_count *= static_cast<double>(parameters.shape[axis]);
   }
   if (unit_count > most_units) {
-    throw ParameterError("lattice.shape", "gives {:.3g} units, and the limit is {:.3g}", unit_count,
+    throw ParameterError("lattice.shape", "gives {:.6g} units, and the limit is {:.3g}", unit_count,
                          most_units);
   }
   if (is_hex() && axes_ == 1) throw ParameterError("lattice.grid", "can be hex only with rows");

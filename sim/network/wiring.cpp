@@ -170,6 +170,9 @@ Wiring Wiring::checked() const {
       check_field(geometry(i), geometry(i), sheet.gain_radius, table + ".gain_radius");
   }
   double bytes = 0;
+  constexpr double bytes_per_unit = 100;  // activities, thresholds, their lists and their maps
+  for (Index i = 0; i < std::ssize(sheets); ++i)
+    bytes += bytes_per_unit * static_cast<double>(geometry(i).units());
   for (const ProjectionParameters& projection : projections)
     bytes += check_projection(*this, projection);
   require_memory(2 * bytes, "this network");  // recording takes a copy

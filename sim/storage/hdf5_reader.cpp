@@ -8,6 +8,7 @@
 #include "sim/core/error.hpp"
 #include "sim/core/memory.hpp"
 #include "sim/core/text.hpp"
+#include "sim/storage/decoding.hpp"
 
 namespace cortimap::hdf5 {
 namespace {
@@ -92,6 +93,7 @@ Reader::Reader(Path path) : path_(std::move(path)) {
 template <class Element>
 std::vector<Element> Reader::attribute(std::int64_t object, const std::string& name) const {
   const auto inside = enter_library();
+  const Decoding decoding(path_);
   if (checked(H5Aexists(object, name.c_str()), name) == 0) return {};
   const Handle found(checked(H5Aopen(object, name.c_str(), H5P_DEFAULT), name));
   if (holds_text(found) == std::is_arithmetic_v<Element>) return {};
@@ -127,6 +129,7 @@ bool Reader::has(const std::string& path) const {
 
 Texts Reader::arrays_in(const std::string& group) const {
   const auto inside = enter_library();
+  const Decoding decoding(path_);
   Texts children;
   const auto collect = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
     static_cast<Texts*>(list)->emplace_back(name);
@@ -208,6 +211,8 @@ Array Reader::read(const std::string& path, std::optional<Index> row) const {
         const auto read_rows = [&](hid_t type, void* to) {
           return H5Dread(dataset, type, target, source, H5P_DEFAULT, to);
         };
+        std::optional<Decoding> decoding;
+        if (!std::is_arithmetic_v<Element>) decoding.emplace(path_);
         checked(read_into(elements, read_rows), path);
       },
       array.values);

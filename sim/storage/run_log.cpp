@@ -51,10 +51,16 @@ RunHeader read_header(const hdf5::Reader& file) {
 std::vector<Step> read_steps(const hdf5::Reader& file, const std::string& path) {
   const Array array = file.read(path);
   const auto* steps = std::get_if<std::vector<Step>>(&array.values);
-  if (steps == nullptr || steps->empty() || !std::ranges::is_sorted(*steps)) {
+  if (steps == nullptr || steps->empty() || steps->front() < 0 || !std::ranges::is_sorted(*steps)) {
     throw Error("{}: is damaged: '{}' is not a list of rising steps", file.path().string(), path);
   }
   return *steps;
+}
+
+Array numeric(const hdf5::Reader& file, Array array) {
+  if (std::holds_alternative<std::vector<std::string>>(array.values))
+    throw Error("{}: is damaged: '{}' holds text, not numbers", file.path().string(), array.name);
+  return array;
 }
 
 Index row_at(const std::vector<Step>& steps, Step step) {
@@ -94,7 +100,7 @@ std::vector<Step> RunLog::steps_of(const std::string& array) const {
 
 Array RunLog::read(const std::string& array, Step step) const {
   const std::vector<Step> steps = steps_of(array);
-  return steps.empty() ? file_.read(array) : file_.read(array, row_at(steps, step));
+  return steps.empty() ? file_.read(array) : numeric(file_, file_.read(array, row_at(steps, step)));
 }
 
 Array RunLog::series(const std::string& measure) const {
@@ -102,7 +108,7 @@ Array RunLog::series(const std::string& measure) const {
     throw Error("{}: has no measure '{}'{}", path().string(), measure,
                 suggestion(measure, measure_names()));
   }
-  Array array = file_.read("measures/" + measure);
+  Array array = numeric(file_, file_.read("measures/" + measure));
   std::vector<double> values = array.numbers();
   values.resize(steps_.size(), undefined);
   return {measure, {{"snapshot", std::ssize(steps_)}}, values, array.long_name, array.units};

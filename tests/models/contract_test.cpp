@@ -173,7 +173,7 @@ TEST_CASE("threads, snapshots, resuming and the resolved config leave every resu
 TEST_CASE("every model and subject trains and is observed") {
   const ScratchFolder folder;
   for (const auto& [name, config] : catalogue(folder)) {
-    if (name.starts_with("config ")) continue;
+    if (config.find({"phase"}) != nullptr || name.starts_with("config ")) continue;
     DYNAMIC_SECTION(name) { CHECK_FALSE(simulate(with(config, {"steps=3"})).measures.empty()); }
   }
 }

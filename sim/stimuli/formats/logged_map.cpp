@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include <toml++/toml.h>
-
+#include "sim/config/toml.hpp"
 #include "sim/core/error.hpp"
 #include "sim/stimuli/formats/input_file.hpp"
 #include "sim/storage/run_log.hpp"
@@ -13,11 +12,9 @@ namespace cortimap::formats {
 namespace {
 
 std::string grid_of(const RunLog& log) {
-  try {
-    return toml::parse(log.header().config)["lattice"]["grid"].value_or("");
-  } catch (const toml::parse_error&) {
-    throw Error("{}: is damaged: its config is not TOML", log.path().string());
-  }
+  const Value config = parse_toml(log.header().config, {"the config in " + log.path().string()});
+  const Value* grid = config.find({"lattice", "grid"});
+  return grid != nullptr && grid->as<std::string>() != nullptr ? *grid->as<std::string>() : "";
 }
 
 }  // namespace
