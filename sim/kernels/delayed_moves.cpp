@@ -123,6 +123,12 @@ namespace {
 constexpr Index strip = 3;
 constexpr Index longest_block = 64;
 
+/// A longer block fetches the weights less often, but has more moves to catch up on.
+Index block_length(Index tiles, Index features) {
+  if (features < 128) return 16;
+  return tiles * features < 200'000 ? 32 : longest_block;
+}
+
 /// What another thread would take off this one. Each product and pull must pass between the two,
 /// which takes as long as some hundred features.
 Index cost_of_strip(Index features, Index steps) {
@@ -138,9 +144,8 @@ HWY_EXPORT(count_under);
 HWY_EXPORT(note_move);
 HWY_EXPORT(find_shares);
 
-// A longer block fetches the weights less often, but has more moves to catch up on.
 DelayedMoves::DelayedMoves(Index tiles, Index features)
-    : length_(features < 128 ? 16 : (tiles * features < 200'000 ? 32 : longest_block)),
+    : length_(block_length(tiles, features)),
       features_(features),
       work_{tiles * tile_size, AlignedFloats(length_ * tiles * tile_size),
             AlignedFloats(length_ * tiles * tile_size), AlignedFloats(tiles * tile_size),
@@ -170,19 +175,20 @@ Index DelayedMoves::foresee(const TiledWeights& weights, const Matrix& stimuli, 
   const Index strips = divide_up(tiles, strip);
   in_shares(strips, cost_of_strip(features_, rows), [&](Index first_strip, Index size) {
     for (Index i = first_strip; i < first_strip + size; ++i) {
-      const Index tile = i * strip;
-      const Index width = std::min(strip, tiles - tile);
+      const Index first_tile = i * strip;
+      const Index tile_count = std::min(strip, tiles - first_tile);
       Product{.rows = rows,
               .depth = features_,
-              .tiles = width,
+              .tiles = tile_count,
               .left = &factors_[begin * features_],
               .left_row_stride = features_,
-              .right = weights.tile(tile),
-              .result = &work_.products[begin * work_.slots + tile * tile_size],
+              .right = weights.tile(first_tile),
+              .result = &work_.products[begin * work_.slots + first_tile * tile_size],
               .result_row_stride = work_.slots}
           .compute();
       if (begin == 0)
-        weights.score(Metric::euclidean, origin, tile, width, &work_.lengths[tile * tile_size]);
+        weights.score(Metric::euclidean, origin, first_tile, tile_count,
+                      &work_.lengths[first_tile * tile_size]);
       for (Index step = begin + i; step < foreseen_; step += strips)
         HWY_DYNAMIC_DISPATCH(find_overlaps)(work_, factors_.data(), features_, step);
     }

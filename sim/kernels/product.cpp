@@ -23,8 +23,8 @@ HWY_INLINE void multiply_patch(const Product& product, Index first_row, Index ro
   const Index row_stride = product.result_row_stride;
   std::array<const float*, Count> right;
   std::array<float*, Count> result;
-  Vector sums[patch_rows]
-             [Count];  // NOLINT(modernize-avoid-c-arrays): templates drop a vector's alignment
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): templates drop the alignment of a vector
+  Vector sums[patch_rows][Count];
   CORTIMAP_UNROLLED
   for (int v = 0; v < Count; ++v) {
     const auto slot = static_cast<std::size_t>(first_slot + v * lanes);
@@ -61,10 +61,11 @@ HWY_INLINE void multiply_patch(const Product& product, Index first_row, Index ro
 template <int Count>
 HWY_NOINLINE void multiply_strip(const Product& given, Index first_slot) {
   const Product product = given;  // which no store can alias
-  Index row = 0;
-  for (; row + patch_rows <= product.rows; row += patch_rows)
-    multiply_patch<Count>(product, row, patch_rows, first_slot);
-  if (row < product.rows) multiply_patch<Count>(product, row, product.rows - row, first_slot);
+  Index first_row = 0;
+  for (; first_row + patch_rows <= product.rows; first_row += patch_rows)
+    multiply_patch<Count>(product, first_row, patch_rows, first_slot);
+  if (first_row < product.rows)
+    multiply_patch<Count>(product, first_row, product.rows - first_row, first_slot);
 }
 
 void multiply(const Product& product) {

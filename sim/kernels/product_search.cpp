@@ -109,102 +109,146 @@ struct Searcher {
   }
 };
 
+/// Some consecutive stimuli, on their way from rows to winners.
+class Group {
+ public:
+  Group(const ProductSearch::Units& units, const ProductSearch::Bound& bound)
+      : searcher_{units, bound},
+        slots_(std::ssize(units.lengths)),
+        runs_(divide_up(slots_, run)),
+        stride_(runs_ * run + tile_size),  // rows a power of two apart would share cache sets
+        axis_slots_(divide_up(bound.depth, tile_size) * tile_size),
+        // Enough that large factors are seldom fetched, or else so few that their scores stay near.
+        capacity_(bound.factors.size() > 150'000
+                      ? 64
+                      : std::clamp<Index>(512 / slots_, 1, 4) * Product::row_group),
+        directions_(units.by_angle ? capacity_ * searcher_.features : 0),
+        centred_(capacity_ * searcher_.features),
+        projected_(bound.axis_count > 0 ? capacity_ * axis_slots_ : 0),
+        scores_(capacity_ * stride_, INFINITY),
+        lows_(capacity_ * runs_ * lanes),
+        lengths_(capacity_),
+        lowest_(capacity_) {}
+
+  Index capacity() const { return capacity_; }
+  Index measured() const { return searcher_.measured; }
+  bool has_gap(Index i) const { return !(lengths_[i] < INFINITY); }
+
+  HWY_INLINE void take(const float* rows, Index size) {
+    const Index features = searcher_.features;
+    const ProductSearch::Units& units = searcher_.units;
+    for (Index i = 0; i < size && units.by_angle; ++i) {
+      const float* x = rows + i * features;
+      const float scale = 1 / std::sqrt(dot(x, x, features));
+      for (Index f = 0; f < features; ++f) directions_[i * features + f] = scale * x[f];
+    }
+    rows_ = units.by_angle ? directions_.data() : rows;
+    size_ = size;
+    for (Index i = 0; i < size; ++i)
+      lengths_[i] =
+          centre_into(&centred_[i * features], rows_ + i * features, units.centre.data(), features);
+    if (searcher_.bound.axis_count > 0) project();
+  }
+
+  HWY_INLINE void score() {
+    const ProductSearch::Bound& bound = searcher_.bound;
+    // So few at a time that the scores are looked at before they leave the first cache.
+    constexpr Index slots_at_a_time = 6 * run;
+    for (Index slot = 0; slot < slots_; slot += slots_at_a_time) {
+      const Index end = std::min(slot + slots_at_a_time, slots_);
+      Product{.rows = size_,
+              .depth = bound.depth,
+              .tiles = (end - slot) / tile_size,
+              .left = bound.axis_count > 0 ? projected_.data() : centred_.data(),
+              .left_row_stride = bound.axis_count > 0 ? axis_slots_ : searcher_.features,
+              .right = &bound.factors[slot * bound.depth],
+              .bias = &searcher_.units.lengths[slot],
+              .result = &scores_[slot],
+              .result_row_stride = stride_}
+          .compute();
+      for (Index i = 0; i < size_; ++i) {
+        const Scores scores = scores_of(i);
+        for (Index k = slot / run; k * run < end; ++k) scores.note_lows(k);
+      }
+    }
+  }
+
+  /// `winners` is stimulus x rank.
+  HWY_INLINE void rank(std::int32_t* winners, Index ranks) {
+    for (Index rank = 0; rank < ranks; ++rank) {
+      // In two loops, the rows need not wait for each other.
+      for (Index i = 0; i < size_; ++i) lowest_[i] = scores_of(i).lowest();
+      for (Index i = 0; i < size_; ++i) {
+        if (has_gap(i)) continue;
+        const Scores scores = scores_of(i);
+        const Index unit =
+            searcher_.nearest(rows_ + i * searcher_.features, lengths_[i], scores, lowest_[i]);
+        winners[i * ranks + rank] = static_cast<std::int32_t>(unit);
+        if (rank + 1 == ranks || unit == no_winner) continue;
+        scores.values[unit] = INFINITY;
+        scores.note_lows(unit / run);
+      }
+    }
+  }
+
+ private:
+  Scores scores_of(Index i) { return {&scores_[i * stride_], runs_, &lows_[i * runs_ * lanes]}; }
+
+  HWY_INLINE void project() {
+    const ProductSearch::Bound& bound = searcher_.bound;
+    Product{.rows = size_,
+            .depth = searcher_.features,
+            .tiles = axis_slots_ / tile_size,
+            .left = centred_.data(),
+            .left_row_stride = searcher_.features,
+            .right = bound.axes.data(),
+            .result = projected_.data(),
+            .result_row_stride = axis_slots_}
+        .compute();
+    for (Index i = 0; i < size_; ++i) {
+      float* own = &projected_[i * axis_slots_];
+      own[bound.axis_count] = std::sqrt(
+          std::max(0.0F, lengths_[i] * (1 + searcher_.rounding) - dot(own, own, axis_slots_)));
+    }
+  }
+
+  Searcher searcher_;
+  Index slots_;
+  Index runs_;
+  Index stride_;
+  Index axis_slots_;
+  Index capacity_;
+  Index size_ = 0;
+  const float* rows_ = nullptr;
+  AlignedFloats directions_;
+  AlignedFloats centred_;
+  AlignedFloats projected_;
+  AlignedFloats scores_;
+  AlignedFloats lows_;
+  std::vector<float> lengths_;
+  std::vector<float> lowest_;
+};
+
 /// Gives the number of units that had to be measured.
 Index search_rows(const ProductSearch::Units& units, const ProductSearch::Bound& bound,
                   const Matrix& stimuli, Index first, Index count, Winners& winners,
                   std::vector<Index>& with_gaps) {
-  Searcher searcher{units, bound};
-  const Index features = stimuli.columns;
-  const Index slots = std::ssize(units.lengths);
-  const Index runs = divide_up(slots, run);
-  const Index axis_slots = divide_up(bound.depth, tile_size) * tile_size;
-  // Enough rows that large factors are seldom fetched, or else so few that their scores stay near.
-  const Index group = bound.factors.size() > 150'000
-                          ? 64
-                          : std::clamp<Index>(512 / slots, 1, 4) * Product::row_group;
-  AlignedFloats directions(units.by_angle ? group * features : 0);
-  AlignedFloats centred(group * features);
-  AlignedFloats projected(bound.axis_count > 0 ? group * axis_slots : 0);
-  const Index stride = runs * run + tile_size;  // rows a power of two apart would share cache sets
-  AlignedFloats scores(group * stride, INFINITY);
-  AlignedFloats lows(group * runs * lanes);
-  std::vector<float> lowest(group);
-  std::vector<float> lengths(group);
-
-  for (Index row = first; row < first + count; row += group) {
-    const Index size = std::min(group, first + count - row);
-    const float* rows = stimuli.row(row).data();
-    for (Index i = 0; i < size && units.by_angle; ++i) {
-      const float* x = rows + i * features;
-      const float scale = 1 / std::sqrt(dot(x, x, features));
-      for (Index f = 0; f < features; ++f) directions[i * features + f] = scale * x[f];
+  Group group(units, bound);
+  const Index capacity = group.capacity();
+  for (Index row = first; row < first + count; row += capacity) {
+    const Index size = std::min(capacity, first + count - row);
+    group.take(stimuli.row(row).data(), size);
+    if (stimuli.columns <= 4 * tile_size && row + 2 * capacity <= stimuli.rows) {
+      for (Index i = 0; i < capacity * stimuli.columns; i += tile_size)
+        hwy::Prefetch(stimuli.row(row + capacity).data() + i);
     }
-    if (units.by_angle) rows = directions.data();
-    for (Index i = 0; i < size; ++i)
-      lengths[i] =
-          centre_into(&centred[i * features], rows + i * features, units.centre.data(), features);
-    Product product{.rows = size,
-                    .depth = bound.depth,
-                    .left = centred.data(),
-                    .left_row_stride = features,
-
-                    .result_row_stride = stride};
-    if (bound.axis_count > 0) {
-      Product{.rows = size,
-              .depth = features,
-              .tiles = axis_slots / tile_size,
-              .left = centred.data(),
-              .left_row_stride = features,
-              .right = bound.axes.data(),
-              .result = projected.data(),
-              .result_row_stride = axis_slots}
-          .compute();
-      for (Index i = 0; i < size; ++i) {
-        float* own = &projected[i * axis_slots];
-        own[bound.axis_count] = std::sqrt(
-            std::max(0.0F, lengths[i] * (1 + searcher.rounding) - dot(own, own, axis_slots)));
-      }
-      product.left = projected.data();
-      product.left_row_stride = axis_slots;
-    }
-    if (features <= 4 * tile_size && row + 2 * group <= stimuli.rows) {
-      for (Index i = 0; i < group * features; i += tile_size)
-        hwy::Prefetch(stimuli.row(row + group).data() + i);
-    }
-    const auto scores_of = [&](Index i) {
-      return Scores{&scores[i * stride], runs, &lows[i * runs * lanes]};
-    };
-    // So few at a time that the scores are looked at before they leave the first cache.
-    constexpr Index slots_at_a_time = 6 * run;
-    for (Index slot = 0; slot < slots; slot += slots_at_a_time) {
-      const Index end = std::min(slot + slots_at_a_time, slots);
-      product.tiles = (end - slot) / tile_size;
-      product.right = &bound.factors[slot * bound.depth];
-      product.bias = &units.lengths[slot];
-      product.result = &scores[slot];
-      product.compute();
-      for (Index i = 0; i < size; ++i) {
-        for (Index k = slot / run; k * run < end; ++k) scores_of(i).note_lows(k);
-      }
-    }
-    for (Index rank = 0; rank < winners.count; ++rank) {
-      // In two loops, the rows need not wait for each other.
-      for (Index i = 0; i < size; ++i) lowest[i] = scores_of(i).lowest();
-      for (Index i = 0; i < size; ++i) {
-        if (!(lengths[i] < INFINITY)) {
-          if (rank == 0) with_gaps.push_back(row + i);
-          continue;
-        }
-        const Index unit =
-            searcher.nearest(rows + i * features, lengths[i], scores_of(i), lowest[i]);
-        winners.units[(row + i) * winners.count + rank] = static_cast<std::int32_t>(unit);
-        if (rank + 1 == winners.count || unit == no_winner) continue;
-        scores_of(i).values[unit] = INFINITY;
-        scores_of(i).note_lows(unit / run);
-      }
+    group.score();
+    group.rank(&winners.units[row * winners.count], winners.count);
+    for (Index i = 0; i < size; ++i) {
+      if (group.has_gap(i)) with_gaps.push_back(row + i);
     }
   }
-  return searcher.measured;
+  return group.measured();
 }
 
 }  // namespace

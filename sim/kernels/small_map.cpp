@@ -44,8 +44,8 @@ void learn_steps(const SmallMap::Places& places, const Contest& contest, TiledWe
     const bool moves = t >= first && winner != no_winner;
     const Vector rate = all(moves ? block.rates[now] : 0);
     const float* place = places.of_units[moves ? winner : 0].data();
-    const Vector centre[] = {all(place[0]), all(place[1]),
-                             all(place[2])};  // NOLINT(modernize-avoid-c-arrays)
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): templates drop the alignment of a vector
+    const Vector centre[] = {all(place[0]), all(place[1]), all(place[2])};
 
     PerAxis<float> scales{};
     for (int axis = IsFlat ? row_axis : layer_axis; axis < 3; ++axis)

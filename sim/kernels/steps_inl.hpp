@@ -62,6 +62,7 @@ HWY_INLINE Vector bell(Vector q) {
   const Vector rounded = hn::Add(power, all(rounder));
   const Vector r = hn::Sub(power, hn::Sub(rounded, all(rounder)));
   const Vector r2 = hn::Mul(r, r);
+  // NOLINTNEXTLINE(modernize-use-std-numbers): fitted, and not quite ln 2
   const Vector low = hn::MulAdd(r, all(0.69314697F), all(1));
   const Vector middle = hn::MulAdd(r, all(0.055507327F), all(0.24022242F));
   const Vector high = hn::MulAdd(r, all(0.0013264727F), all(0.0096715126F));

@@ -35,8 +35,12 @@ Sums sum_by_winner(Index units, const Matrix& samples, std::span<const float> sa
         return sums;
       },
       [&](Sums& sums) {
-        if (total.values.empty()) return sums.values.swap(total.values);
-        weighted_sum(std::array{ScaledRow{total.at(0), 1}, ScaledRow{sums.at(0), 1}}, total.values);
+        if (total.values.empty()) {
+          sums.values.swap(total.values);
+        } else {
+          weighted_sum(std::array{ScaledRow{total.at(0), 1}, ScaledRow{sums.at(0), 1}},
+                       total.values);
+        }
       });
   return total;
 }

@@ -16,7 +16,8 @@ constexpr std::int64_t is_new = -1;
 
 GrowingRing::Layout::Layout(Index tiles, Index features)
     : contest(Lattice({.shape = {tiles * tile_size}}), {}),
-      weights(contest.tiling(), Matrix(0, features), {}) {}
+      weights(contest.tiling(), Matrix(0, features), {}),
+      boxes(contest, weights) {}
 
 GrowingRing::GrowingRing(std::span<const Node> nodes, Index features)
     : features_(features), layout_(1, features) {
@@ -31,7 +32,7 @@ void GrowingRing::lay_out(std::span<const Node> nodes) {
   idle_surveys_.resize(tiles * tile_size);
   pulls_.resize(tiles * tile_size);
   deal(nodes, 0, tiles);
-  layout_.boxes.emplace(layout_.contest, layout_.weights);
+  layout_.boxes.refit(layout_.contest, layout_.weights, 0, tiles);
 }
 
 std::vector<GrowingRing::Node> GrowingRing::nodes_in(Index first_tile, Index tile_count) const {
@@ -89,7 +90,7 @@ std::array<Index, 2> GrowingRing::duplicate(Index slot) {
   if (has_room) {
     ++size_;
     deal(nodes, first, count);
-    layout_.boxes->refit(layout_.contest, layout_.weights, first, count);
+    layout_.boxes.refit(layout_.contest, layout_.weights, first, count);
   } else {
     lay_out(nodes);
   }
@@ -125,7 +126,7 @@ void GrowingRing::pull_around(Index winner, std::span<const float> stimulus,
     tile = tile + 1 == tiles ? 0 : tile + 1;
   }
   layout_.weights.adapt(Adaptation::toward, stimulus, pulled_tiles_, pulls_.data());
-  layout_.boxes->follow(pulled_tiles_, pulls_.data(), layout_.weights, stimulus);
+  layout_.boxes.follow(pulled_tiles_, pulls_.data(), layout_.weights, stimulus);
 }
 
 void GrowingRing::survey(const Matrix& stimuli, std::span<const float> pulls, Index most_nodes) {
@@ -136,7 +137,7 @@ void GrowingRing::survey(const Matrix& stimuli, std::span<const float> pulls, In
   std::array<Index, 2> resting{no_winner, no_winner};
   for (Index i = 0; i < stimuli.rows; ++i) {
     const Index winner =
-        layout_.boxes->nearest_and_tighten(layout_.contest, layout_.weights, stimuli.row(i));
+        layout_.boxes.nearest_and_tighten(layout_.contest, layout_.weights, stimuli.row(i));
     const bool rests = winner == resting[0] || winner == resting[1];
     resting = {no_winner, no_winner};
     if (rests) continue;
@@ -152,7 +153,7 @@ std::vector<Index> GrowingRing::match(const Matrix& stimuli) const {
   std::exclusive_scan(counts_.begin(), counts_.end(), before.begin(), Index{0});
   std::vector<Index> winners(stimuli.rows);
   for (Index i = 0; i < stimuli.rows; ++i) {
-    const Index slot = layout_.boxes->nearest(layout_.contest, layout_.weights, stimuli.row(i));
+    const Index slot = layout_.boxes.nearest(layout_.contest, layout_.weights, stimuli.row(i));
     winners[i] = before[slot / tile_size] + slot % tile_size;
   }
   return winners;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -38,7 +37,7 @@ class GrowingRing {
 
     Contest contest;
     TiledWeights weights;
-    std::optional<BoxTree> boxes;
+    BoxTree boxes;
   };
 
   std::vector<Node> nodes_in(Index first_tile, Index tile_count) const;

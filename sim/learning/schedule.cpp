@@ -111,9 +111,9 @@ void Schedule::fill(Step first, std::span<float> values) const {
   const bool is_linear = decay == Decay::linear && !time_constant;
   const bool is_steady = length > 0 && !is_constant() && (is_linear || decay == Decay::exponential);
   const double addend = is_steady && is_linear ? (to - from) / length : 0;
-  const double factor = !is_steady || is_linear ? 1
-                                                : (time_constant ? std::exp(-1 / *time_constant)
-                                                                 : std::pow(to / from, 1 / length));
+  double factor = 1;
+  if (is_steady && !is_linear)
+    factor = time_constant ? std::exp(-1 / *time_constant) : std::pow(to / from, 1 / length);
   const Step end = first + std::ssize(values);
   for (Step anchor = first - first % stride; anchor < end; anchor += stride) {
     const Step stop = std::min(anchor + stride, end);

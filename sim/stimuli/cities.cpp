@@ -13,6 +13,8 @@
 namespace cortimap {
 namespace {
 
+constexpr double tsplib_pi = 3.141592;  // NOLINT(modernize-use-std-numbers): its lengths need this
+
 /// The angle between two places, with the value that a convention takes for pi.
 double angle_between(std::array<double, 2> a, std::array<double, 2> b, double pi) {
   const double degree = pi / 180;
@@ -77,9 +79,9 @@ double Cities::between(Index a, Index b) const {
     case Distance::euc_2d: return std::floor(std::sqrt(squared) + 0.5);
     case Distance::ceil_2d: return std::ceil(std::sqrt(squared));
     case Distance::att: return std::ceil(std::sqrt(squared / 10));
-    // NOLINTNEXTLINE(modernize-use-std-numbers): TSPLIB's lengths depend on its short pi
+
     case Distance::geo:
-      return std::floor(6378.388 * angle_between(places[a], places[b], 3.141592) + 1);
+      return std::floor(6378.388 * angle_between(places[a], places[b], tsplib_pi) + 1);
     case Distance::globe: return 6371.009 * angle_between(places[a], places[b], std::numbers::pi);
     default: return std::sqrt(squared);
   }

@@ -133,6 +133,45 @@ void read_whole(const ElementBytes& file, const BinaryArray& array, Matrix& valu
   });
 }
 
+void read_selected(const ElementBytes& file, const BinaryArray& array, Index width,
+                   const Selection& selection, Table& table) {
+  constexpr Index unused = -1;
+  std::vector<Index> by_column(width, unused);
+  for (Index j = 0; j < table.values.columns; ++j) by_column[selection.features[j]] = j;
+  std::vector<bool> has_other_use(width);
+  for (const auto& column : {selection.label, selection.sample_weight}) {
+    if (column) has_other_use[*column] = true;
+  }
+  for (const Index column : selection.extras) has_other_use[column] = true;
+  std::vector<bool> is_special(width);
+  std::vector<Index> targets(width);
+  for (Index i = 0; i < width; ++i) {
+    targets[i] = by_column[column_at(i, array)];
+    is_special[i] = has_other_use[column_at(i, array)];
+  }
+
+  CategoryCoder labels;
+  std::vector<CategoryCoder> extras(selection.extras.size());
+  const auto use_otherwise = [&](Index column, double number) {
+    const std::string name = std::isnan(number) ? "" : fmt::format("{}", number);
+    if (column == selection.label) labels.add(name, table.labels, table.label_names);
+    if (column == selection.sample_weight)
+      table.sample_weights.push_back(fits_float(number) ? static_cast<float>(number) : missing);
+    for (std::size_t i = 0; i < extras.size(); ++i) {
+      if (column == selection.extras[i])
+        extras[i].add(name, table.extras[i].codes, table.extras[i].names);
+    }
+  };
+  for_each_element(file, array, width, [&](Index sample, Index position, std::span<double> parts) {
+    const double number = parts.front();
+    const Index target = targets[position];
+    if (is_special[position]) use_otherwise(column_at(position, array), number);
+    if (target < 0) return;
+    if (!fits_float(number)) refuse_unfit(file.path, sample, column_at(position, array), number);
+    table.values(sample, target) = static_cast<float>(number);
+  });
+}
+
 }  // namespace
 
 std::optional<ElementType> element_type(std::string_view code, bool has_foreign_byte_order) {
@@ -173,45 +212,9 @@ Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
     table.image = {{"y", array.shape[1]}, {"x", array.shape[2]}};
   if (takes_all && !array.is_first_axis_fastest && selection.extras.empty()) {
     read_whole(file, array, table.values);
-    return table;
+  } else {
+    read_selected(file, array, width, selection, table);
   }
-
-  constexpr Index unused = -1;
-
-  std::vector<Index> by_column(width, unused);
-  for (Index j = 0; j < features; ++j) by_column[selection.features[j]] = j;
-  std::vector<bool> has_other_use(width);
-  for (const auto& column : {selection.label, selection.sample_weight}) {
-    if (column) has_other_use[*column] = true;
-  }
-  for (const Index column : selection.extras) has_other_use[column] = true;
-  std::vector<bool> is_special(width);
-  std::vector<Index> targets(width);
-  for (Index i = 0; i < width; ++i) {
-    targets[i] = by_column[column_at(i, array)];
-    is_special[i] = has_other_use[column_at(i, array)];
-  }
-
-  CategoryCoder labels;
-  std::vector<CategoryCoder> extras(selection.extras.size());
-  const auto use_otherwise = [&](Index column, double number) {
-    const std::string name = std::isnan(number) ? "" : fmt::format("{}", number);
-    if (column == selection.label) labels.add(name, table.labels, table.label_names);
-    if (column == selection.sample_weight)
-      table.sample_weights.push_back(fits_float(number) ? static_cast<float>(number) : missing);
-    for (std::size_t i = 0; i < extras.size(); ++i) {
-      if (column == selection.extras[i])
-        extras[i].add(name, table.extras[i].codes, table.extras[i].names);
-    }
-  };
-  for_each_element(file, array, width, [&](Index sample, Index position, std::span<double> parts) {
-    const double number = parts.front();
-    const Index target = targets[position];
-    if (is_special[position]) use_otherwise(column_at(position, array), number);
-    if (target < 0) return;
-    if (!fits_float(number)) refuse_unfit(file.path, sample, column_at(position, array), number);
-    table.values(sample, target) = static_cast<float>(number);
-  });
   return table;
 }
 

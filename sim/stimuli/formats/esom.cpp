@@ -78,7 +78,10 @@ Table read_rows(const Path& path, const Survey& survey, const ColumnChoice& choi
     }
     builder.add_row(reader.cells(), reader.line());
   }
-  return std::move(builder).finish();
+  Table table = std::move(builder).finish();
+  if (table.values.rows != survey.rows)
+    throw Error("{}: has quotes that join or empty its rows; remove them", path.string());
+  return table;
 }
 
 }  // namespace

@@ -134,7 +134,7 @@ bool starts_with_row_names(Rows rows, char separator) {
 
 /// NumPy's `savetxt` writes the header as a comment.
 Names without_comment_sign(Names names, Index width) {
-  if (names.front() != "#") {
+  if (names.front().size() > 1) {
     names.front() = trim(std::string_view(names.front()).substr(1));
   } else if (filled_width(names) > width) {
     names.erase(names.begin());
