@@ -19,8 +19,7 @@ bool has_labels(const Stimulus& stimulus) {
   return stimulus.table() != nullptr && !stimulus.table()->labels.empty();
 }
 
-const Parameters& checked(const Parameters& parameters, const Lattice& lattice,
-                          const Stimulus& stimulus) {
+Parameters checked(const Parameters& parameters, const Lattice& lattice, const Stimulus& stimulus) {
   const OnlineRule& rule = parameters.rule;
   check_rule(rule.contest, lattice.units(), "learning");
   require_room_for_weights(static_cast<double>(lattice.units()), stimulus.features());

@@ -58,7 +58,7 @@ struct Ring {
 /// rate exp(-n^2 / (2 sigma^2)), for n from 0 to 4.8 sigma.
 inline std::vector<float> ring_pulls(double rate, double sigma) {
   std::vector<float> pulls;
-  for (double n = 0; n <= 4.8 * sigma; n += 1)
+  for (int n = 0; n <= 4.8 * sigma; ++n)
     pulls.push_back(static_cast<float>(rate * std::exp(-square(n / sigma) / 2)));
   return pulls;
 }

@@ -81,6 +81,10 @@ Table read_libsvm(const Path& path, const ColumnChoice& choice) {
     first = std::min(first, whole_number(name).value_or(first));
     last = std::max(last, whole_number(name).value_or(last));
   }
+  // Every column up to the last is stored and learnt, so one stray index could cost hours.
+  constexpr Index highest_index = 1'000'000;
+  if (last > highest_index)
+    throw Error("{}: has the index {}, and the limit is {}", path.string(), last, highest_index);
   require_memory(
       static_cast<double>(last) * (sizeof(float) * static_cast<double>(rows) + 2 * sizeof(Column)),
       path.string());
