@@ -59,7 +59,7 @@ Cases catalogue(const ScratchFolder& folder) {
   const std::string path = "stimulus.path=" + data_file(folder).string();
   const std::map<std::string, Path> own_files{
       {"symbols", folder.write("things.csv", "name,a,b\nant,1,0\nbee,,1\ncow,0,1\n")},
-      {"words", folder.write("text.txt", "The cat saw a dog. A dog saw the bird.")}};
+      {"text", folder.write("text.txt", "The cat saw a dog. A dog saw the bird.")}};
   Cases cases;
   for (const auto& model : model_kinds()) {
     cases.emplace_back("model " + model.name, with({}, {"model=" + model.name}));
