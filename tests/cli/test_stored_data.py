@@ -74,7 +74,7 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(cortimap, tmp_path):
     with h5py.File(tmp_path / "stopped.h5") as log:
         assert len(before) > 1
         assert log["measures/quantisation_error"][: len(before)].tobytes() == before.tobytes()
-        # A measure that is new since then shows that the first snapshots were kept, not taken again.
+        # A newer measure shows that the first snapshots were kept, not taken again.
         layout = log["measures/class_layout"][:]
         assert np.isnan(layout[: len(before)]).all()
         assert layout[-1] > 0
