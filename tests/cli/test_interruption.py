@@ -129,7 +129,7 @@ def test_a_live_log_is_read_but_not_taken_over(cortimap, tmp_path, name):
 @pytest.mark.parametrize("share", [0.3, 0.6, 0.9])
 def test_a_full_disk_leaves_a_log_that_resumes(cortimap, tmp_path, share):
     """A limit on a file's size fails the same writes as a full disk."""
-    arguments = command("goodhill", "run.h5", "steps=40_000", "record.checkpoint_seconds=0.05")
+    arguments = command("goodhill", "run.h5", "steps=40_000", "record.checkpoint_seconds=0")
     cortimap(*arguments)
     whole = committed(tmp_path / "run.h5")
     limit = int(share * (tmp_path / "run.h5").stat().st_size)

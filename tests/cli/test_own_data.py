@@ -264,7 +264,7 @@ def test_images_are_not_standardised_and_every_container_gives_one_map(cortimap,
     [
         (struct.pack(">4B3I", 0, 0, 8, 3, 2**31, 2**31, 9) + b"abc", "truncated"),
         (b"1 1:0.5 3:1\n1 3:2 3:4\n", ":2: '3:4'"),
-        (b"1 1:0.5 99999999999999:1\n", "memory"),
+        (b"1 1:0.5 99999999999999:1\n", "the limit is 1000000"),
         (b"% 3\n% 2\n% 9 1\n% Key a\n1 0.5\n", "header says 3"),
     ],
 )
