@@ -4,32 +4,37 @@ project(cortimap VERSION 0.2.0 LANGUAGES C CXX) # C only so that FindHDF5 can pr
 option(CORTIMAP_TESTS "Define the tests and benchmarks" OFF)
 option(CORTIMAP_FUZZ "Define the fuzzer too; it needs clang" OFF)
 
+include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
+add_library(cortimap_library SHARED)
+add_library(cortimap::cortimap ALIAS cortimap_library)
+target_compile_features(cortimap_library PUBLIC cxx_std_20)
+target_link_libraries(cortimap_library PUBLIC fmt::fmt)
+target_link_options(cortimap_library PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
+target_include_directories(cortimap_library INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/cortimap>)
+
 cortimap_layer(sim
-  PUBLIC fmt::fmt OpenMP::OpenMP_CXX
-  PRIVATE Eigen3::Eigen hdf5::hdf5 hdf5::hdf5_hl PkgConfig::highway PkgConfig::sndfile
-    ${toml_target} PNG::PNG ZLIB::ZLIB)
+  PUBLIC fmt::fmt
+  PRIVATE Eigen3::Eigen hdf5::hdf5 hdf5::hdf5_hl OpenMP::OpenMP_CXX PkgConfig::highway
+    PkgConfig::sndfile ${toml_target} PNG::PNG ZLIB::ZLIB)
 cortimap_layer(analysis
   PUBLIC cortimap_sim
   PRIVATE Boost::headers Eigen3::Eigen GIF::GIF nlohmann_json::nlohmann_json PkgConfig::pangocairo PNG::PNG)
 cortimap_layer(models PUBLIC cortimap_analysis)
-cortimap_layer(experiment PUBLIC cortimap_models PRIVATE nlohmann_json::nlohmann_json)
+cortimap_layer(experiment PUBLIC cortimap_models PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+cortimap_layer(cli PUBLIC cortimap_experiment PRIVATE Boost::program_options)
+cortimap_program(cortimap cli/main.cpp)
 
 file(GLOB kernels sim/kernels/*.cpp)
 set_property(SOURCE ${kernels} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-set_property(SOURCE ${kernels} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 set_property(SOURCE sim/core/version.cpp
   PROPERTY COMPILE_DEFINITIONS CORTIMAP_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE experiment/shipped.cpp
-  PROPERTY COMPILE_DEFINITIONS CORTIMAP_CONFIGS="${PROJECT_SOURCE_DIR}/configs")
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(cortimap ${cli_sources})
-target_include_directories(cortimap PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(cortimap PRIVATE cortimap_experiment Boost::program_options)
+include(cmake/install.cmake)
 
 if(CORTIMAP_TESTS)
   add_subdirectory(tests)

@@ -10,7 +10,7 @@ namespace {
 
 const Option clusters{"clusters", "K", "cut the map into this many clusters"};
 
-Value config_from(const Arguments& arguments) {
+Value training_config_from(const Arguments& arguments) {
   Value config;
   const Location typed{
       std::make_shared<const Source>(Source{"cortimap train", std::filesystem::current_path()})};
@@ -41,7 +41,7 @@ int train_map(const Arguments& arguments) {
   const Path log = output_from(arguments, ".h5");
   require_free(log, arguments.has("force"));
   const Stopwatch planning;
-  const TrainingPlan plan(config_from(arguments));
+  const TrainingPlan plan(training_config_from(arguments));
   const double preparation = planning.seconds() - plan.files->seconds();
   Progress(arguments.has("quiet")).note(plan.account);
   const Experiment experiment(plan.config, plan.files);

@@ -2,6 +2,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for libraries that are not the system's, such as conda's
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR $ENV{CORTIMAP_WARNINGS_AS_ERRORS})
 
@@ -17,8 +20,10 @@ if(CCACHE)
 endif()
 
 # No implicit fused multiply-adds: two paths that write the same arithmetic must give the same bits.
-add_compile_options(-ffp-contract=off -fno-math-errno
+add_compile_options(-ffp-contract=off -fno-math-errno -fopenmp-simd
   -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 # g++ 12 sees overlapping copies in std::string where there are none.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Nothing replaces the library's functions, so they may be inlined into each other.
+add_compile_options($<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
 add_compile_definitions(EIGEN_DONT_PARALLELIZE)

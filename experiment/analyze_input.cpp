@@ -14,7 +14,6 @@ namespace cortimap {
 namespace {
 
 using Angles = MapFiles::Angles;
-using Kind = MapFiles::Kind;
 using std::numbers::pi;
 
 /// Points the files at the maps within a run log.
@@ -24,9 +23,9 @@ MapFiles within_log(MapFiles files) {
     return log.has("maps/" + name) ? std::optional(log.path().string() + ":/maps/" + name)
                                    : std::nullopt;
   };
-  files.kind =
-      files.kind.value_or(in_log("orientation") ? Kind::orientation : Kind::ocular_dominance);
-  const bool is_orientation = files.kind == Kind::orientation;
+  files.kind = files.kind.value_or(in_log("orientation") ? MapFiles::Kind::orientation
+                                                         : MapFiles::Kind::ocular_dominance);
+  const bool is_orientation = files.kind == MapFiles::Kind::orientation;
   const std::string name = is_orientation ? "orientation" : "ocularity";
   const std::optional<std::string> map = in_log(name);
   if (!map) throw Error("{}: has no maps/{}", files.map, name);
@@ -140,7 +139,7 @@ LoadedMap load_map(const MapFiles& files) {
     throw Error("{}: say what it holds, with --as orientation or --as ocular_dominance", files.map);
   LoadedMap loaded{{{{"row", first.real.rows}, {"column", first.real.columns}}, files.periodic}};
   note_mask(first, loaded.assumptions);
-  if (files.kind == Kind::ocular_dominance) {
+  if (files.kind == MapFiles::Kind::ocular_dominance) {
     if (files.angles || files.selectivity || files.ocularity || files.baseline)
       throw Error("--angles, --selectivity, --ocularity and --baseline need an orientation map");
     loaded.map.ocularity = ocularity_of(first, loaded.assumptions);

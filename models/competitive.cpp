@@ -11,7 +11,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_competitive =
     R"(Layers of winner-take-all clusters. Every unit of a cluster sees the whole output x of the layer below, and its weights sum to 1. For each pattern, in each cluster:
 
     winner   g = argmax over j of w[j] . x; it gives 1 and the others 0
@@ -210,8 +210,9 @@ class Competitive : public Model {
 }  // namespace
 
 Kind<Model> competitive_model() {
-  return Kind<Model>::of<Competitive>(
-      "competitive", "Rumelhart and Zipser's layers of winner-take-all clusters", about);
+  return Kind<Model>::of<Competitive>("competitive",
+                                      "Rumelhart and Zipser's layers of winner-take-all clusters",
+                                      about_competitive);
 }
 
 }  // namespace cortimap

@@ -15,7 +15,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_goodhill =
     R"(Two retinae project to one cortical sheet. Both see blurred random dots, and each sees a share h of the other's. For each pair of images a:
 
     winner              g = argmax over c of (sum of w[c][r] a[r]) / (1 + wins of c)
@@ -259,7 +259,7 @@ class Goodhill : public Model {
 
 Kind<Model> goodhill_model() {
   return Kind<Model>::of<Goodhill>(
-      "goodhill", "Retinotopy and ocular dominance from two correlated eyes", about);
+      "goodhill", "Retinotopy and ocular dominance from two correlated eyes", about_goodhill);
 }
 
 }  // namespace cortimap

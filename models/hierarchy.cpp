@@ -11,7 +11,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_hierarchy =
     R"(Four stages see noisy gratings. The first is fixed. The others learn in turn, each for its share of the steps, and only the last is given labels. With unit(v) = v / |v|, and h a Gaussian around the unit of the largest inner product:
 
     front end       X = unit(ON and OFF halves of a difference of Gaussians)
@@ -293,7 +293,8 @@ class Hierarchy : public Model {
 
 Kind<Model> hierarchy_model() {
   return Kind<Model>::of<Hierarchy>(
-      "hierarchy", "Self-organised simple and complex cells under a supervised read-out", about);
+      "hierarchy", "Self-organised simple and complex cells under a supervised read-out",
+      about_hierarchy);
 }
 
 }  // namespace cortimap

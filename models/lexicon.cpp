@@ -14,7 +14,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_lexicon =
     R"(A child's vocabulary, as three Kohonen maps: of the sounds of whole words (form), of meanings, and of single phonemes (output). Hebbian links L lead from form to meaning, and from meaning to output. For each word that is heard:
 
     form, meaning   w += rate h (x - w);  a = 1 - (d - least d) / (greatest d - least d)
@@ -337,7 +337,7 @@ class Lexicon : public Model {
 Kind<Model> lexicon_model() {
   return Kind<Model>::of<Lexicon>(
       "lexicon", "A growing vocabulary: maps of form, meaning and output with Hebbian links",
-      about);
+      about_lexicon);
 }
 
 }  // namespace cortimap

@@ -10,7 +10,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_network =
     R"(Sheets of rate-coded units, joined by local projections as the config wires them. A sheet that no other drives is an eye. For each stimulus, sheet by sheet:
 
     drive          A = sum of strength (W x), over the projections from other sheets
@@ -213,7 +213,7 @@ class NetworkModel : public Model {
 
 Kind<Model> network_model() {
   return Kind<Model>::of<NetworkModel>(
-      "network", "Sheets and projections with lateral settling, such as GCAL", about);
+      "network", "Sheets and projections with lateral settling, such as GCAL", about_network);
 }
 
 }  // namespace cortimap

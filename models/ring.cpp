@@ -14,7 +14,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_ring =
     R"(A ring of nodes that grows through a set of cities, and so finds a short tour. It starts as one node. A step is a survey, which shows each city x once, always in the same shuffled order:
 
     competition   the winner is the node nearest to x
@@ -293,7 +293,7 @@ class Ring : public Model {
 
 Kind<Model> ring_model() {
   return Kind<Model>::of<Ring>("ring", "Angeniol's growing ring, for the travelling salesman",
-                               about);
+                               about_ring);
 }
 
 }  // namespace cortimap

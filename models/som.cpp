@@ -10,7 +10,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_som =
     R"(Kohonen's self-organising map. Each unit of a lattice has a weight vector w. For each stimulus x:
 
     competition   the winner g is the unit whose w is nearest to x
@@ -158,7 +158,7 @@ class Som : public Model {
 
 Kind<Model> som_model() {
   return Kind<Model>::of<Som>(
-      "som", "Kohonen's self-organising map, on generated stimuli or your own data", about);
+      "som", "Kohonen's self-organising map, on generated stimuli or your own data", about_som);
 }
 
 }  // namespace cortimap

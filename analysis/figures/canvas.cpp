@@ -18,10 +18,10 @@ namespace {
 template <class Object, auto release>
 using Owned = std::unique_ptr<Object, std::integral_constant<decltype(release), release>>;
 using Surface = Owned<cairo_surface_t, cairo_surface_destroy>;
-using Layout = Owned<PangoLayout, g_object_unref>;
+using OwnedLayout = Owned<PangoLayout, g_object_unref>;
 
 /// Without hinting, text has the same size at every resolution, so one layout serves all formats.
-Layout new_layout() {
+OwnedLayout new_layout() {
   const Owned<PangoContext, g_object_unref> context(
       pango_font_map_create_context(pango_cairo_font_map_get_default()));
   const Owned<cairo_font_options_t, cairo_font_options_destroy> options(
@@ -32,7 +32,7 @@ Layout new_layout() {
   pango_cairo_context_set_font_options(context.get(), options.get());
   pango_context_set_round_glyph_positions(context.get(), 0);
   pango_context_set_language(context.get(), pango_language_from_string("en"));
-  Layout layout(pango_layout_new(context.get()));
+  OwnedLayout layout(pango_layout_new(context.get()));
   pango_layout_set_wrap(layout.get(), PANGO_WRAP_WORD_CHAR);
   pango_layout_set_alignment(layout.get(), PANGO_ALIGN_CENTER);
   return layout;
@@ -44,7 +44,7 @@ struct Typeset {
 };
 
 Typeset typeset(const Text& text) {
-  thread_local const Layout layout = new_layout();
+  thread_local const OwnedLayout layout = new_layout();
   const Owned<PangoFontDescription, pango_font_description_free> font(pango_font_description_new());
   pango_font_description_set_family_static(font.get(), "DejaVu Sans,sans-serif");
   pango_font_description_set_weight(font.get(),

@@ -9,7 +9,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_documents =
     R"(A map of documents. Each stimulus is one text, as a histogram of its words. A word that comes c times, and is in n of the N training documents, has the weight
 
     (1 + ln c) ln(N / n)
@@ -169,7 +169,8 @@ std::unique_ptr<FrontEnd> restore_vectors(const Schema& stimulus, const RunLog& 
 }  // namespace
 
 Kind<Subject> documents_subject() {
-  return Kind<Subject>::of<Documents>("documents", "Texts, as histograms of their words", about);
+  return Kind<Subject>::of<Documents>("documents", "Texts, as histograms of their words",
+                                      about_documents);
 }
 
 FrontEndKind documents_front_end() {

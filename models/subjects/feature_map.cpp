@@ -10,7 +10,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_feature_map =
     R"(Each stimulus is a point in five dimensions: a place in the visual field, an orientation phi of strength q, and an ocularity z.
 
     (x, y, q cos 2 phi, q sin 2 phi, z)
@@ -185,7 +185,8 @@ class FeatureMap : public Subject {
 
 Kind<Subject> feature_map_subject() {
   return Kind<Subject>::of<FeatureMap>(
-      "feature_map", "Position, orientation and ocular dominance, as five numbers", about);
+      "feature_map", "Position, orientation and ocular dominance, as five numbers",
+      about_feature_map);
 }
 
 }  // namespace cortimap

@@ -14,7 +14,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_image_blocks =
     R"(Vector quantisation of a grey image. Each stimulus is one square block of it. The image is then sent as the place of each block's winner, and rebuilt from those units' weights.
 
     PSNR = 10 log10(1 / mean squared error), for pixels from 0 to 1
@@ -175,7 +175,7 @@ Showing show_reconstruction(const Placement& placed) {
 
 Kind<Subject> image_blocks_subject() {
   return Kind<Subject>::of<ImageCode>("image_blocks", "The blocks of an image, to compress it",
-                                      about);
+                                      about_image_blocks);
 }
 
 FrontEndKind image_blocks_front_end() {

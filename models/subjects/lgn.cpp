@@ -10,7 +10,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_lgn =
     R"(Each stimulus is the firing of a retinal ganglion cell: its place in the visual field, its eye, and its class, magnocellular (M) or parvocellular (P).
 
     (x, y, +-eye, +-cell_class)    x and y in [0, 1); the two signs are independent
@@ -205,7 +205,7 @@ class Lgn : public Subject {
 
 Kind<Subject> lgn_subject() {
   return Kind<Subject>::of<Lgn>(
-      "lgn", "Retinal cells of two eyes and two classes, for a lattice with layers", about);
+      "lgn", "Retinal cells of two eyes and two classes, for a lattice with layers", about_lgn);
 }
 
 }  // namespace cortimap

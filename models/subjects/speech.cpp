@@ -14,7 +14,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_speech =
     R"(A phoneme map. Each stimulus is the spectrum of one short frame of sound, less its mean and scaled to length 1, so that loudness does not count. Units come to prefer the sounds of single phonemes, and a spoken word moves the winner along a path. Labels take no part in the online and batch rules: they name the units afterwards.
 
 It is after Kohonen (1988), IEEE Computer 21(3), 11-22. The 15 channels from 200 Hz to 5 kHz and the scaling are recalled, not checked against the paper. The rest of the front end is ours.)";
@@ -181,7 +181,7 @@ Showing show_path(const Placement& placed) {
 
 Kind<Subject> speech_subject() {
   return Kind<Subject>::of<Speech>("speech", "The short-time spectra of speech or other sound",
-                                   about);
+                                   about_speech);
 }
 
 FrontEndKind speech_front_end() {

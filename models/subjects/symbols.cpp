@@ -8,7 +8,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_symbols =
     R"(Named things, each shown with its attributes. The name is a code that is 1 in a place of its own, and so says nothing about likeness:
 
     x = unit([symbol_strength code, attributes]),  where unit(v) = v / |v|
@@ -122,7 +122,7 @@ class NamedAttributes : public SemanticMap {
 
 Kind<Subject> symbols_subject() {
   return Kind<Subject>::of<NamedAttributes>(
-      "symbols", "Named things with their attributes, for a semantic map", about);
+      "symbols", "Named things with their attributes, for a semantic map", about_symbols);
 }
 
 }  // namespace cortimap

@@ -13,7 +13,7 @@
 namespace cortimap {
 namespace {
 
-constexpr const char* about =
+constexpr const char* about_text =
     R"(Words, each shown with the company that it keeps in a text or in the sentences of a grammar. Every word has a random code e of unit length. With n(v, w) for how often the word v comes just before w, and unit(v) = v / |v|:
 
     context of w = unit([sum over v of n(v, w)^p e(v),  sum over v of n(w, v)^p e(v)])
@@ -217,7 +217,7 @@ class WordContexts : public SemanticMap {
 
 Kind<Subject> text_subject() {
   return Kind<Subject>::of<WordContexts>(
-      "text", "The words of a text or a grammar with their contexts, for a word map", about);
+      "text", "The words of a text or a grammar with their contexts, for a word map", about_text);
 }
 
 }  // namespace cortimap

@@ -66,6 +66,10 @@ Contest::Contest(const Lattice& lattice, const ContestRule& rule,
   for (const Index unit : silenced) silence(unit, true);
 }
 
+void Contest::silence(Index unit, bool is_silent) {
+  barred_[tiling_.slot_of(unit)] = is_silent ? INFINITY : 0;
+}
+
 void Contest::set_wins(const std::vector<std::int64_t>& wins) {
   wins_ = wins;
   for (Index unit = 0; unit < std::ssize(wins); ++unit) {

@@ -41,9 +41,7 @@ class Contest {
 
   bool is_silenced(Index unit) const { return barred_[tiling_.slot_of(unit)] != 0; }
 
-  void silence(Index unit, bool is_silent) {
-    barred_[tiling_.slot_of(unit)] = is_silent ? INFINITY : 0;
-  }
+  void silence(Index unit, bool is_silent);
 
   /// Fills `winners`, best first, with no handicap and no effect on the future. Spoils the scores.
   void rank(std::span<float> scores, std::span<Index> winners) const;

@@ -19,20 +19,20 @@ Snapshot snapshot_at(Step step, bool with_state) {
   return snapshot;
 }
 
-const RunHeader header{.model = "som",
-                       .seed = 3,
-                       .steps = 20,
-                       .config = "model = \"som\"",
-                       .parent = "parent.h5",
-                       .parent_step = 5,
-                       .input_files = {{"a.csv", "crc32:0"}},
-                       .phases = {{"lesion", {10, 15}}}};
+const RunHeader example_header{.model = "som",
+                               .seed = 3,
+                               .steps = 20,
+                               .config = "model = \"som\"",
+                               .parent = "parent.h5",
+                               .parent_step = 5,
+                               .input_files = {{"a.csv", "crc32:0"}},
+                               .phases = {{"lesion", {10, 15}}}};
 
 TEST_CASE("a log gives back what was written, live or whole") {
   const bool goes_live = GENERATE(false, true);
   const testing::ScratchFolder folder;
   const Array names{"names", {{"code", 2}}, std::vector<std::string>{"a", ""}, "names"};
-  LogWriter writer(folder / "run.h5", header, {names});
+  LogWriter writer(folder / "run.h5", example_header, {names});
   writer.append(snapshot_at(0, true));
   if (goes_live) writer.go_live();
   CHECK(exists(folder / "run.h5") == goes_live);
@@ -42,7 +42,7 @@ TEST_CASE("a log gives back what was written, live or whole") {
 
   const RunLog log(folder / "run.h5");
   CHECK(log.is_complete());
-  CHECK(log.header().input_files == header.input_files);
+  CHECK(log.header().input_files == example_header.input_files);
   CHECK(log.header().phases.at(0).steps == StepRange{10, 15});
   CHECK(log.header().parent_step == 5);
   CHECK(log.steps() == std::vector<Step>{0, 10, 20});
@@ -60,7 +60,7 @@ TEST_CASE("a log gives back what was written, live or whole") {
 TEST_CASE("logs of one layout hold each their own numbers, seed and config") {
   const testing::ScratchFolder folder;
   for (const Step step : {20, 40, 60}) {
-    RunHeader own = header;
+    RunHeader own = example_header;
     own.seed = step * step;
     own.config = std::string(step, '#');
     const std::vector<std::string> names{step < 60 ? "same" : "other"};

@@ -12,7 +12,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-struct Survey {
+struct EsomSurvey {
   std::vector<Words> header;
   Index rows = 0;
   Index width = 0;
@@ -22,8 +22,8 @@ bool is_data(const RowReader& reader) {
   return !reader.starts_with('%') && !reader.starts_with('#');
 }
 
-Survey survey_file(const Path& path) {
-  Survey survey;
+EsomSurvey survey_esom(const Path& path) {
+  EsomSurvey survey;
   LineReader lines(path);
   while (const std::optional<std::string_view> line = lines.next()) {
     const std::string_view text = trim(*line);
@@ -48,7 +48,7 @@ Index count_in(const std::string& word) {
 }
 
 /// An .lrn types its columns: 9 is the key, 1 data, 3 the class and 0 to be ignored.
-std::vector<Column> columns_of(const Path& path, const Survey& survey) {
+std::vector<Column> columns_of(const Path& path, const EsomSurvey& survey) {
   const bool is_typed = survey.header.size() >= 3 && survey.header.front().size() == 1;
   if (!is_typed) return numbered_columns(survey.width);
   const Words& types = survey.header[2];
@@ -66,7 +66,7 @@ std::vector<Column> columns_of(const Path& path, const Survey& survey) {
   return columns;
 }
 
-Table read_rows(const Path& path, const Survey& survey, const ColumnChoice& choice) {
+Table read_rows(const Path& path, const EsomSurvey& survey, const ColumnChoice& choice) {
   const std::vector<Column> columns = columns_of(path, survey);
   TableBuilder builder(path, columns, select_columns(path, columns, choice), survey.rows,
                        DecimalMark::point);
@@ -98,11 +98,11 @@ bool is_esom(const Path& path) {
 }
 
 Table read_esom(const Path& path, const ColumnChoice& choice) {
-  return read_rows(path, survey_file(path), choice);
+  return read_rows(path, survey_esom(path), choice);
 }
 
 StoredMap read_esom_map(const Path& path) {
-  const Survey survey = survey_file(path);
+  const EsomSurvey survey = survey_esom(path);
   const std::vector<Words>& header = survey.header;
   if (header.size() < 2 || header[0].size() != 2 || header[1].size() != 1) {
     throw Error("{}: is not a .wts file, which starts with %ROWS COLUMNS and %FEATURES",

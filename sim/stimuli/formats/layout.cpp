@@ -13,7 +13,7 @@ namespace cortimap::formats {
 namespace {
 
 using Names = std::vector<std::string>;
-using Rows = std::span<const OpeningRow>;
+using OpeningRows = std::span<const OpeningRow>;
 
 bool is_amount(CellKind kind) {
   return kind == CellKind::number || kind == CellKind::decorated_number;
@@ -99,7 +99,7 @@ class RowJudge {
 };
 
 /// Names such as pandas' 0, 1, 2, or years or wavelengths, above rows that are not whole numbers.
-bool is_numbered_header(const OpeningRow& row, Rows below) {
+bool is_numbered_header(const OpeningRow& row, OpeningRows below) {
   const Index first = row.kinds.front() == CellKind::number ? 0 : 1;
   const Index count = filled_width(row.cells) - first;
   if (count < 1 || below.empty()) return false;
@@ -120,7 +120,7 @@ bool is_numbered_header(const OpeningRow& row, Rows below) {
 }
 
 /// R's `write.table` and pandas' `to_string` give the row names no cell in the header.
-bool starts_with_row_names(Rows rows, char separator) {
+bool starts_with_row_names(OpeningRows rows, char separator) {
   Names firsts;
   for (const OpeningRow& row : rows) firsts.push_back(row.cells.front());
   if (std::set(firsts.begin(), firsts.end()).size() < firsts.size()) return false;
@@ -148,7 +148,7 @@ struct Header {
 };
 
 /// Looks above the first full row of data for a full row of names.
-std::optional<Header> plain_header(Rows rows, Index data, const RowJudge& judge) {
+std::optional<Header> plain_header(OpeningRows rows, Index data, const RowJudge& judge) {
   const auto has_names = [&](Index i) {
     return judge.is_full(rows[i]) && !judge.has_only_gaps(rows[i]) && !rows[i].starts_with_hash;
   };
@@ -161,7 +161,7 @@ std::optional<Header> plain_header(Rows rows, Index data, const RowJudge& judge)
 }
 
 Header find_header(const Path& path, const Opening& opening, const RowJudge& judge) {
-  const Rows rows = opening.rows;
+  const OpeningRows rows = opening.rows;
   const auto first_row = [&](const auto& test) -> Index {
     return std::ranges::find_if(rows, test) - rows.begin();
   };

@@ -9,7 +9,7 @@
 namespace cortimap::formats {
 namespace {
 
-using Rows = std::vector<std::vector<double>>;
+using NumberRows = std::vector<std::vector<double>>;
 
 bool is_title(const Cells& cells) {
   const auto has = [&](CellKind kind) { return std::ranges::count(cells, kind, kind_of) > 0; };
@@ -37,7 +37,7 @@ bool is_numbering(std::span<const double> line) {
          std::ranges::adjacent_find(line, is_break) == line.end();
 }
 
-void refuse_numbering(const Path& path, const Rows& rows) {
+void refuse_numbering(const Path& path, const NumberRows& rows) {
   std::vector<double> firsts(rows.size());
   std::ranges::transform(rows, firsts.begin(), [](const auto& row) { return row.front(); });
   const bool has_header = is_numbering(rows.front());
@@ -55,7 +55,7 @@ Array read_number_grid(const Path& path) {
   // Spaces are known as the separator only by the numbers between them, which a mask may hide.
   RowReader reader(path, opening.usual_width < 2 ? spaces : opening.separator);
   reader.keep_empty_rows();
-  Rows rows;
+  NumberRows rows;
   bool has_begun = false;
   bool ends_with_separator = true;
   while (reader.next()) {

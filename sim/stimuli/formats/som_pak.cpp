@@ -48,7 +48,7 @@ class TokenReader {
   LineReader lines_;
 };
 
-struct Header {
+struct SomPakHeader {
   Index components = 0;
   std::string grid{};
   std::vector<Index> shape{};
@@ -61,19 +61,19 @@ Index parse_size(std::string_view token) {
   return stop == token.data() + token.size() ? std::max<Index>(size, 0) : 0;
 }
 
-std::optional<Header> parse_header(const Cells& tokens) {
+std::optional<SomPakHeader> parse_header(const Cells& tokens) {
   const Index components = tokens.empty() ? 0 : parse_size(tokens[0]);
   if (components == 0) return {};
   const std::string kind = tokens.size() > 1 ? lower_case(tokens[1]) : "data";
-  if (kind == "data" || kind == "lvq") return Header{components};
+  if (kind == "data" || kind == "lvq") return SomPakHeader{components};
   if ((kind != "hexa" && kind != "rect") || tokens.size() < 4) return {};
   const Index columns = parse_size(tokens[2]);
   const Index rows = parse_size(tokens[3]);
   if (rows == 0 || columns == 0) return {};
-  return Header{components, kind == "hexa" ? "hex" : "square", {rows, columns}};
+  return SomPakHeader{components, kind == "hexa" ? "hex" : "square", {rows, columns}};
 }
 
-Header read_header(const Path& path, TokenReader& reader) {
+SomPakHeader read_header(const Path& path, TokenReader& reader) {
   if (reader.next()) {
     if (const auto header = parse_header(reader.tokens)) return *header;
   }
@@ -96,15 +96,15 @@ bool next_vector(const Path& path, TokenReader& reader, Index components) {
   return true;
 }
 
-struct Survey {
-  Header header;
+struct SomPakSurvey {
+  SomPakHeader header;
   Index rows = 0;
   std::vector<Column> columns;
 };
 
-Survey survey_file(const Path& path) {
+SomPakSurvey survey_som_pak(const Path& path) {
   TokenReader reader(path);
-  Survey survey{read_header(path, reader)};
+  SomPakSurvey survey{read_header(path, reader)};
   const Index components = survey.header.components;
   std::vector<Column> labels;
   for (; next_vector(path, reader, components); ++survey.rows) {
@@ -128,14 +128,14 @@ Survey survey_file(const Path& path) {
   return survey;
 }
 
-void require_every_unit(const Path& path, const Survey& survey) {
+void require_every_unit(const Path& path, const SomPakSurvey& survey) {
   const std::vector<Index>& shape = survey.header.shape;
   if (shape.empty() || (survey.rows % shape[0] == 0 && survey.rows / shape[0] == shape[1])) return;
   throw Error("{}: has {} vectors, but its header says {} columns by {} rows", path.string(),
               survey.rows, shape[1], shape[0]);
 }
 
-Table read_vectors(const Path& path, const Survey& survey, const Selection& selection) {
+Table read_vectors(const Path& path, const SomPakSurvey& survey, const Selection& selection) {
   TableBuilder builder(path, survey.columns, selection, survey.rows, DecimalMark::point);
   TokenReader reader(path);
   read_header(path, reader);
@@ -159,12 +159,12 @@ bool is_som_pak(const Path& path) {
 }
 
 Table read_som_pak(const Path& path, const ColumnChoice& choice) {
-  const Survey survey = survey_file(path);
+  const SomPakSurvey survey = survey_som_pak(path);
   return read_vectors(path, survey, select_columns(path, survey.columns, choice));
 }
 
 StoredMap read_som_pak_map(const Path& path) {
-  const Survey survey = survey_file(path);
+  const SomPakSurvey survey = survey_som_pak(path);
   require_every_unit(path, survey);
   const Selection weights{select_columns(path, survey.columns, {}).features};
   return {read_vectors(path, survey, weights).values, survey.header.shape, survey.header.grid};

@@ -11,11 +11,11 @@
 namespace cortimap::formats {
 namespace {
 
-using Header = std::map<std::string, std::string>;
+using Keywords = std::map<std::string, std::string>;
 
 /// The lines KEY: VALUE up to the coordinates, in lower case.
-Header read_header(LineReader& lines) {
-  Header header;
+Keywords read_header(LineReader& lines) {
+  Keywords header;
   while (const auto line = lines.next()) {
     const std::size_t colon = std::min(line->find(':'), line->size());
     const std::string key = lower_case(trim(line->substr(0, colon)));
@@ -25,7 +25,7 @@ Header read_header(LineReader& lines) {
   return header;
 }
 
-Cities::Distance distance_in(const Path& path, Header& header) {
+Cities::Distance distance_in(const Path& path, Keywords& header) {
   const std::vector<std::string> known{"euc_2d", "ceil_2d", "att", "geo"};
   const std::string& type = header["edge_weight_type"];
   const auto found = std::ranges::find(known, lower_case(type));
@@ -55,7 +55,7 @@ bool is_tsplib(const Path& path) {
 
 Cities read_tsplib(const Path& path) {
   LineReader lines(path);
-  Header header = read_header(lines);
+  Keywords header = read_header(lines);
   Cities cities{distance_in(path, header)};
   if (cities.is_on_earth()) cities.axes = {"longitude", "latitude"};
 
