@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(cortimap VERSION 0.2.0 LANGUAGES C CXX) # C only so that FindHDF5 can probe
 
 option(CORTIMAP_TESTS "Define the tests and benchmarks" OFF)
+option(CORTIMAP_PYTHON "Define the Python module; it needs nanobind" OFF)
 option(CORTIMAP_FUZZ "Define the fuzzer too; it needs clang" OFF)
 
 include(GNUInstallDirs)
@@ -36,8 +37,14 @@ set_property(SOURCE sim/core/version.cpp
 
 include(cmake/install.cmake)
 
+if(CORTIMAP_PYTHON)
+  add_subdirectory(python)
+endif()
 if(CORTIMAP_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)
   add_subdirectory(fuzz)
+  # So that it is linted. The tests build it again, against an installed package.
+  add_library(cortimap_example OBJECT examples/neural_gas/neural_gas.cpp)
+  target_link_libraries(cortimap_example PRIVATE cortimap::cortimap)
 endif()

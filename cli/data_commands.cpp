@@ -2,7 +2,7 @@
 #include "cli/terminal.hpp"
 #include "cli/training.hpp"
 #include "experiment/export_map.hpp"
-#include "experiment/map_rows.hpp"
+#include "experiment/mapped_rows.hpp"
 #include "experiment/train.hpp"
 
 namespace cortimap::cli {
@@ -53,10 +53,11 @@ int train_map(const Arguments& arguments) {
 }
 
 int map_data(const Arguments& arguments) {
-  map_rows(TrainedMap::read(RunLog(arguments.operands[0])),
-           {arguments.operands[1], arguments.text("id").value_or(""),
-            arguments.number<Index>("clusters", Range::at_least(1)), arguments.has("impute")},
-           print);
+  const TrainedMap map = TrainedMap::read(RunLog(arguments.operands[0]));
+  MappedRows(map,
+             {arguments.operands[1], arguments.text("id").value_or(""),
+              arguments.number<Index>("clusters", Range::at_least(1)), arguments.has("impute")})
+      .write_csv(print);
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include "experiment/help.hpp"
 #include "experiment/plot.hpp"
 #include "experiment/report.hpp"
+#include "experiment/request.hpp"
 #include "experiment/run.hpp"
 #include "experiment/sweep/sweep_figures.hpp"
 #include "sim/core/text.hpp"
@@ -62,11 +63,7 @@ int plot_figure(const Arguments& arguments) {
   request.range =
       arguments.number<std::vector<double>>("range", Range::any()).value_or(request.range);
   require_free(request.output, arguments.has("force"));
-  if (request.logs.size() == 1 && is_directory(request.logs.front())) {
-    plot_sweep(SweepResults::read(request.logs.front()), request);
-  } else {
-    plot(request);
-  }
+  plot_runs_or_sweep(request);
   return 0;
 }
 

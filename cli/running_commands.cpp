@@ -8,6 +8,7 @@
 #include "experiment/config.hpp"
 #include "experiment/page.hpp"
 #include "experiment/present.hpp"
+#include "experiment/request.hpp"
 #include "experiment/sweep/sweep.hpp"
 #include "experiment/sweep/sweep_figures.hpp"
 
@@ -15,15 +16,9 @@ namespace cortimap::cli {
 namespace {
 
 Value config_from(const Arguments& arguments) {
-  Value config = load_config(arguments.operands.front());
-  read_claims(config, false);  // a misspelt key is an error there too
-  if (const auto condition = arguments.text("condition"))
-    config = under_condition(config, *condition);
-  if (const auto parent = arguments.text("from")) {
-    config.set({"seed"}, {RunLog(*parent).header().seed});  // so that its random stream goes on
-  } else if (arguments.has("step")) {
-    throw Error("--step goes with --from");
-  }
+  if (arguments.has("step") && !arguments.has("from")) throw Error("--step goes with --from");
+  Value config = starting_config(load_config(arguments.operands.front()),
+                                 arguments.text("condition"), arguments.text("from"));
   apply_overrides(config, arguments);
   return config;
 }

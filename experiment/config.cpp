@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::uintmax_t largest_config = 16'000'000;  // bytes
 
+Value on_its_base(Value config, const Path& folder, std::vector<Path> descendants);
+
 Value load_with_bases(const Path& path, std::vector<Path> descendants) {
   std::error_code no_size;
   if (const auto size = file_size(path, no_size); !no_size && size > largest_config) {
@@ -17,6 +19,11 @@ Value load_with_bases(const Path& path, std::vector<Path> descendants) {
                 path.string());
   }
   Value config = parse_toml(read_file(path), {path.string(), absolute(path).parent_path()});
+  descendants.push_back(weakly_canonical(path));
+  return on_its_base(std::move(config), path.parent_path(), std::move(descendants));
+}
+
+Value on_its_base(Value config, const Path& folder, std::vector<Path> descendants) {
   const Value* base_name = config.find({"base"});
   if (base_name == nullptr) return config;
   if (base_name->as<std::string>() == nullptr) {
@@ -25,15 +32,14 @@ Value load_with_bases(const Path& path, std::vector<Path> descendants) {
 
   Path base_path;
   try {
-    base_path = find_config(*base_name->as<std::string>(), path.parent_path());
+    base_path = find_config(*base_name->as<std::string>(), folder);
   } catch (const Error& failure) {
     throw ConfigError(base_name->where, "{}", failure.what());
   }
-  descendants.push_back(weakly_canonical(path));
   if (std::ranges::count(descendants, weakly_canonical(base_path)) > 0) {
     throw ConfigError(base_name->where, "'base' leads back to {}", base_path.string());
   }
-  Value base = load_with_bases(base_path, descendants);
+  Value base = load_with_bases(base_path, std::move(descendants));
   // These speak of the base's own experiment.
   for (const char* own : {"title", "description", "claim", "condition"}) base.erase(own);
   config.erase("base");
@@ -62,6 +68,8 @@ Value load_config(const std::string& name) {
     config.set({"title"}, {path.stem().string(), config.where});
   return config;
 }
+
+Value with_its_base(Value config) { return on_its_base(std::move(config), {}, {}); }
 
 void apply_assignments(Value& config, const std::vector<std::string>& assignments) {
   for (const std::string& assignment : assignments) {

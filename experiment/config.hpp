@@ -11,6 +11,9 @@ namespace cortimap {
 /// name as its title unless it has its own.
 Value load_config(const std::string& name);
 
+/// The same for a config that is in no file.
+Value with_its_base(Value config);
+
 /// Applies each KEY=VALUE.
 void apply_assignments(Value& config, const std::vector<std::string>& assignments);
 

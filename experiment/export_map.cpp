@@ -20,7 +20,7 @@ std::pair<Index, Index> sheet_size(const TrainedMap& map, const Path& output) {
 }
 
 /// SOM_PAK parts tokens by white space, and gives some of them a meaning.
-std::string token(const std::string& text) {
+std::string token(std::string_view text) {
   const std::string word = join(words_of(text), "_");
   return word.starts_with("weight=") || word.starts_with("fixed=") ? '_' + word : word;
 }
@@ -61,8 +61,7 @@ std::string esom_u_matrix(const TrainedMap& map, const Path& output) {
 }
 
 std::string numpy_array(const TrainedMap& map) {
-  std::vector<Index> shape(map.lattice().extent().end() - map.lattice().axes(),
-                           map.lattice().extent().end());
+  std::vector<Index> shape = map.lattice().shape();
   shape.push_back(map.weights.columns);
   constexpr std::size_t length = 118;  // with the ten bytes before it, a multiple of 64
   std::string header =

@@ -223,7 +223,7 @@ RunSummary run(const Experiment& experiment, const Path& log, bool replace,
   require_free(log, replace);
   Recorder recorder(experiment, log, control);
   for (const InputFile& input : recorder.inputs()) {
-    if (exists(log) && equivalent(log, DatasetPath(input.name).file))
+    if (std::error_code absent; equivalent(log, DatasetPath(input.name).file, absent))
       throw Error("{}: is an input of this run, so it cannot be its output", log.string());
   }
   const OutputLock lock(log);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/ranges.h>
 
@@ -84,6 +85,14 @@ std::vector<Index> shape_for(const Dataset& data) {
   const double aspect = is_flat ? 2 : std::min(2.0, std::sqrt(pca.variances[0] / pca.variances[1]));
   const Index height = std::max<Index>(2, std::lround(std::sqrt(units / aspect)));
   return {height, std::max(height, std::lround(units / static_cast<double>(height)))};
+}
+
+/// Where classes overlap, LVQ1 and above all OLVQ1 push more than they pull, and in time drive the
+/// prototypes out of the data. The rules with a window go on gaining.
+Step lvq_steps(const std::string& rule, const std::vector<Index>& shape) {
+  Step per_prototype = rule == "lvq1" ? 200 : 1000;
+  if (rule == "olvq1") per_prototype = 40;
+  return std::reduce(shape.begin(), shape.end(), per_prototype, std::multiplies());
 }
 
 /// A column of classes that are written as numbers, under a name that says so.
@@ -171,7 +180,7 @@ Table read_with_labels_settled(Value& config, InputFiles& files) {
   while (true) {
     const DataSource source = source_of(config);
     const Stopwatch reading;
-    Table table = source.read();
+    Table table = source.read(files);
     files.add_seconds(reading.seconds());
     if (!source.choice.label.empty() || !source.label_path.empty()) return table;
     const bool may_be_numeric = table.labels.empty() && source.choice.columns.empty();
@@ -187,8 +196,8 @@ Table read_with_labels_settled(Value& config, InputFiles& files) {
 
 }  // namespace
 
-TrainingPlan::TrainingPlan(Value given)
-    : config(std::move(given)), files(std::make_shared<InputFiles>()) {
+TrainingPlan::TrainingPlan(Value given, const HeldTable* held)
+    : config(std::move(given)), files(std::make_shared<InputFiles>(held)) {
   const FrontEndKind* front_end = settle_front_end(config);
   const Experiment as_given(
       config);  // so that a misspelt key is reported before a large file is read
@@ -227,6 +236,8 @@ TrainingPlan::TrainingPlan(Value given)
   const bool is_lvq = rule != "batch" && rule != "online";
   if (config.find({"start", "path"}) == nullptr)
     choose_toml(config, is_lvq ? "start.kind=classes" : "start.kind=pca");
+  if (is_lvq && config.find({"phase"}) == nullptr)
+    choose(config, "steps", {lvq_steps(rule, given_shape(config))});
   if (rule == "batch") {
     // The start is in order already, so the neighbourhood need not span the map.
     const std::vector<Index> shape = given_shape(config);

@@ -4,13 +4,26 @@
 
 #include "analysis/measures/ward.hpp"
 #include "experiment/branch.hpp"
-#include "sim/learning/lesion.hpp"
-#include "sim/learning/rules.hpp"
+#include "models/kohonen_learner.hpp"
 #include "sim/stimuli/feature_treatment.hpp"
+#include "sim/stimuli/features.hpp"
+#include "sim/stimuli/formats/columns.hpp"
 
 namespace cortimap {
 
 namespace {
+
+struct MapParameters {
+  Lattice::Parameters lattice;
+  KohonenLearner::Parameters learner;
+  Lesion lesion;
+
+  explicit MapParameters(const Schema& schema) {
+    lattice.declare(schema.section("lattice"));
+    learner.declare(schema, lattice.shape);
+    lesion.declare(schema.section("lesion"));
+  }
+};
 
 /// The arrays of a log, checked against what a map needs of them. One that is absent is empty.
 struct StoredArrays {
@@ -61,13 +74,8 @@ TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
   const Step step = log.state_step(wanted);
   const StoredArrays arrays{log, step};
   const Schema schema(config_in_force(log, step));
-  Lattice::Parameters shape;
-  OnlineRule rule;
-  Lesion lesion;
+  auto [shape, learner, lesion] = MapParameters(schema);
   DataSource source;
-  shape.declare(schema.section("lattice"));
-  declare_rule(schema.section("learning"), rule);
-  lesion.declare(schema.section("lesion"));
   if (log.has("inputs/feature_sources")) source.declare(schema.section("stimulus"));
   const Lattice lattice(shape);
 
@@ -80,8 +88,9 @@ TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
   Matrix weights(features.size, *values);
   arrays.require(features.labels.empty() || std::ssize(features.labels) == features.size,
                  "feature");
-  std::vector<std::string> names = features.labels;
-  for (Index f = std::ssize(names); f < features.size; ++f) names.push_back(std::to_string(f + 1));
+  const std::vector<std::string> names = features.labels.empty()
+                                             ? names_of(formats::numbered_columns(features.size))
+                                             : features.labels;
   std::vector<std::string> sources =
       arrays.read<std::string>("inputs/feature_sources", features.size);
   const FeatureTreatment treatment = arrays.treatment(features.size);
@@ -91,9 +100,9 @@ TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
       std::ranges::all_of(
           labels, [&](auto code) { return code >= unlabelled && code < std::ssize(label_names); }),
       "maps/label");
-  rule.unsearched = treatment.unsearched;
+  learner.rule.unsearched = treatment.unsearched;
 
-  Codebook codebook(lattice, rule, treatment.scaling.applied(weights), treatment.periods,
+  Codebook codebook(lattice, learner.rule, treatment.scaling.applied(weights), treatment.periods,
                     lesion.silenced_units(lattice));
   const bool has_ended = log.is_complete() && step == log.steps().back();
   const FrontEndKind* kind = front_end_of(schema.config());
@@ -104,6 +113,8 @@ TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
           treatment.scaling,
           std::move(weights),
           std::move(codebook),
+          learner.is_lvq(),
+          learner.pace.confined_to({0, step}).widths_at(step),
           std::move(labels),
           std::move(label_names),
           has_ended ? arrays.read<std::int64_t>("final/hits", lattice.units()) : Labels{},
@@ -114,14 +125,48 @@ TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
           kind == nullptr ? nullptr : kind->restore(schema.section("stimulus"), log)};
 }
 
-std::string TrainedMap::label_of(Index unit) const {
-  return labels.empty() || labels[unit] == unlabelled ? "" : label_names.at(labels[unit]);
+TrainedMap TrainedMap::of(const Value& config, Matrix weights) {
+  const MapParameters parameters{Schema(config)};
+  if (!std::ranges::all_of(weights.values, [](float w) { return std::isfinite(w); }))
+    throw Error("a map's weights must all be finite");
+  const std::vector<std::string> names = names_of(formats::numbered_columns(weights.columns));
+  Codebook codebook(Lattice(parameters.lattice), parameters.learner.rule, weights);
+  return {.features = names,
+          .sources = names,
+          .weights = std::move(weights),
+          .codebook = std::move(codebook)};
+}
+
+void TrainedMap::take_codebook() {
+  weights = scaling.undone(codebook.weights());
+  distance_quantiles.clear();
+  final_clusters.clear();
+}
+
+std::string_view TrainedMap::label_of(Index unit) const {
+  if (labels.empty() || labels[unit] == unlabelled) return {};
+  return label_names.at(labels[unit]);
+}
+
+Table TrainedMap::read_rows(const Path& path, ColumnChoice choice, const HeldTable* held) const {
+  // What the training file had besides its features is no feature here either.
+  choice.ignore = source.choice.ignore;
+  for (const std::string& name : {source.choice.label, source.sample_weight}) {
+    if (!name.empty() && name != choice.label && std::ranges::count(sources, name) == 0)
+      choice.ignore.push_back(name);
+  }
+  std::ranges::copy(choice.ignore, std::back_inserter(choice.optional));
+  for (const Index feature : codebook.rule().unsearched)
+    choice.optional.push_back(sources[feature]);
+  Table table = read_features(path, features, sources, choice, held);
+  require_positive(table, scaling, path);
+  return table;
 }
 
 Labels TrainedMap::clusters(std::optional<Index> count) const {
   if (!count) return {};
-  if (*count > weights.rows)
-    throw Error("--clusters is {}, but the map has {} units", *count, weights.rows);
+  if (*count < 1 || *count > weights.rows)
+    throw Error("a map that has {} units cannot be cut into {} clusters", weights.rows, *count);
   return WardTree(codebook.searched_weights(), hits.empty() ? Labels(weights.rows, 1) : hits)
       .cut(*count);
 }

@@ -21,6 +21,8 @@ struct TrainedMap {
   Scaling scaling;
   Matrix weights;  ///< in the data's own units
   Codebook codebook;
+  bool is_lvq = false;
+  Widths last_widths{};  ///< of the neighbourhood
 
   // Each is empty where the log has none.
   Labels labels;
@@ -36,8 +38,16 @@ struct TrainedMap {
   /// At a step whose state the log keeps, or with none the last.
   static TrainedMap read(const RunLog& log, std::optional<Step> wanted = {});
 
+  /// From bare weights, with the [lattice] and [learning] of a config.
+  static TrainedMap of(const Value& config, Matrix weights);
+
+  /// After the codebook has changed: takes its weights, and drops what held only for the old ones.
+  void take_codebook();
+
   const Lattice& lattice() const { return codebook.lattice(); }
-  std::string label_of(Index unit) const;
+  std::string_view label_of(Index unit) const;
+  /// A file's rows as this map's features, not yet scaled. `choice` says what else to read.
+  Table read_rows(const Path& path, ColumnChoice choice, const HeldTable* held) const;
   /// By Ward's method; empty for no count.
   Labels clusters(std::optional<Index> count) const;
 };

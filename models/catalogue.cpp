@@ -1,19 +1,22 @@
 #include "models/catalogue.hpp"
 
+#include <algorithm>
+
 #include "models/subject.hpp"
 
 namespace cortimap {
+namespace {
 
-const std::vector<Kind<Model>>& model_kinds() {
-  static const std::vector kinds{
+std::vector<Kind<Model>>& known_models() {
+  static std::vector kinds{
       som_model(),       competitive_model(), goodhill_model(), network_model(),
       hierarchy_model(), lexicon_model(),     ring_model(),
   };
   return kinds;
 }
 
-const std::vector<Kind<Subject>>& subject_kinds() {
-  static const std::vector kinds{
+std::vector<Kind<Subject>>& known_subjects() {
+  static std::vector kinds{
       file_subject(),      uniform_subject(), shapes_subject(),      drawings_subject(),
       body_subject(),      dipoles_subject(), letters_subject(),     hand_subject(),
       echoes_subject(),    ramp_subject(),    feature_map_subject(), lgn_subject(),
@@ -22,5 +25,20 @@ const std::vector<Kind<Subject>>& subject_kinds() {
   };
   return kinds;
 }
+
+template <class Product>
+void add_kind(std::vector<Kind<Product>>& kinds, Kind<Product> kind) {
+  if (std::ranges::count(kinds, kind.name, &Kind<Product>::name) > 0)
+    throw Error("the catalogue has a '{}' already", kind.name);
+  kinds.push_back(std::move(kind));
+}
+
+}  // namespace
+
+const std::vector<Kind<Model>>& model_kinds() { return known_models(); }
+const std::vector<Kind<Subject>>& subject_kinds() { return known_subjects(); }
+
+void add_to_catalogue(Kind<Model> model) { add_kind(known_models(), std::move(model)); }
+void add_to_catalogue(Kind<Subject> subject) { add_kind(known_subjects(), std::move(subject)); }
 
 }  // namespace cortimap

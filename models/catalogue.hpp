@@ -12,6 +12,10 @@ class Subject;
 const std::vector<Kind<Model>>& model_kinds();
 const std::vector<Kind<Subject>>& subject_kinds();
 
+/// For a program of your own, before it reads any config. Throws if the name is taken.
+void add_to_catalogue(Kind<Model> model);
+void add_to_catalogue(Kind<Subject> subject);
+
 // Each is defined in the file of its name.
 Kind<Model> competitive_model();
 Kind<Model> goodhill_model();

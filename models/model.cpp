@@ -4,6 +4,10 @@
 
 namespace cortimap {
 
+Response Model::respond(std::span<const float> /*stimulus*/) const {
+  throw Error("this model gives no response to a single stimulus");
+}
+
 Step declare_steps(const Schema& schema, Step steps, std::string_view meaning) {
   schema.add("steps", steps, Range::at_least(0).at_most(1e15), meaning);
   return steps;

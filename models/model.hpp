@@ -54,8 +54,9 @@ class Model {
   virtual std::vector<Figure> figures() const = 0;
 
   virtual const InputSpace& input_space() const = 0;
-  /// With no learning and no conscience. The stimulus is in the data's own units.
-  virtual Response respond(std::span<const float> stimulus) const = 0;
+  /// With no learning and no conscience. The stimulus is in the data's own units. Unless a
+  /// model says how it responds, `present` is refused.
+  virtual Response respond(std::span<const float> stimulus) const;
 };
 
 /// Every model declares the length of its run, with a default of its own. Gives that length.

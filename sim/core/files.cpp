@@ -31,6 +31,8 @@ std::string system_cause() { return std::generic_category().message(errno); }
 
 File open_to_read(const Path& path) {
   File file(std::fopen(path.c_str(), "rb"));
+  if (!file && path == path_of_memory)
+    throw Error("the data of this run were in a program's memory, and cannot be read again");
   if (!file) throw Error("{}: cannot be read: {}", path.string(), system_cause());
   if (is_directory(path)) throw Error("{}: is a folder, not a file", path.string());
   return file;

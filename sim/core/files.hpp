@@ -10,6 +10,9 @@ namespace cortimap {
 
 using Path = std::filesystem::path;
 
+/// What a config calls data that are in no file. A path that begins with $ is put in no folder.
+inline constexpr const char* path_of_memory = "$memory";
+
 /// Throws an Error that names the cause unless `path` is a file that can be read.
 void require_readable(const Path& path);
 std::string read_file(const Path& path);

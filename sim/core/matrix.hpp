@@ -38,6 +38,11 @@ struct Matrix {
     values.resize(rows * columns);
   }
 
+  Matrix rows_from(Index first, Index count) const {
+    const auto begin = values.begin() + first * columns;
+    return {columns, std::vector(begin, begin + count * columns)};
+  }
+
   std::vector<double> column(Index j) const {
     std::vector<double> result(rows);
     for (Index i = 0; i < rows; ++i) result[i] = (*this)(i, j);

@@ -43,6 +43,8 @@ class Lattice {
   Index units() const { return extent_[0] * extent_[1] * extent_[2]; }
   bool is_hex() const { return grid_ == Grid::hex; }
   const PerAxis<Index>& extent() const { return extent_; }
+  /// The extent along the axes that it has.
+  std::vector<Index> shape() const { return {extent_.end() - axes_, extent_.end()}; }
   const PerAxis<bool>& periodic() const { return periodic_; }
   /// The first, where several are as long.
   Index long_axis() const { return std::ranges::max_element(extent_) - extent_.begin(); }

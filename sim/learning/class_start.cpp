@@ -25,10 +25,7 @@ Table typical_samples(const Stimulus& stimulus, Index count) {
     const Index end = pool.values.rows - std::ssize(judged_safe);
     if (i < end) {
       const Index first = std::max<Index>(0, std::min(i, end - std::max<Index>(count, 256)));
-      const auto values = pool.values.values.begin();
-      const Index width = pool.values.columns;
-      const Winners nearest =
-          all.match({width, std::vector(values + first * width, values + end * width)}, neighbours);
+      const Winners nearest = all.match(pool.values.rows_from(first, end - first), neighbours);
       for (Index k = end - 1; k >= first; --k) {
         const auto agrees = [&](Index j) {
           return j != no_winner && pool.labels[j] == pool.labels[k];

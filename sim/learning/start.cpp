@@ -96,7 +96,7 @@ Matrix from_file(const Path& path, const Lattice& lattice, const Stimulus& stimu
                  Context& context) {
   if (path.empty()) throw ParameterError("start.path", R"(is needed for start.kind = "file")");
   const auto map = context.load<StoredMap>(path, "map", [&] { return read_stored_map(path); });
-  const std::vector<Index> shape(lattice.extent().end() - lattice.axes(), lattice.extent().end());
+  const std::vector<Index> shape = lattice.shape();
   const auto without_ones = [](std::vector<Index> sizes) {
     std::erase(sizes, 1);
     return sizes;

@@ -68,7 +68,7 @@ void DataSource::declare(const Schema& schema) {
   recipe_ = recipe_of(schema, first);
 }
 
-Table DataSource::read() const {
+Table DataSource::read(const InputFiles& files) const {
   require_path(path);
   ColumnChoice all = choice;
   all.extras = one_hot;
@@ -76,7 +76,7 @@ Table DataSource::read() const {
   all.label_path = label_path;
   if (!split.test.column.empty()) all.extras.push_back(split.test.column);
   if (!id.empty()) all.ignore.push_back(id);
-  return read_table(path, all);
+  return read_table(path, all, files.held_at(path));
 }
 
 Table DataSource::read_test_file(const Dataset& data) const {
@@ -134,7 +134,9 @@ std::shared_ptr<const Dataset> DataSource::load(Context& context,
   require_path(path);
   return context.load<Dataset>(
       path, split.recipe(recipe_, context.seed),
-      [&] { return Dataset{.training = already_read ? std::move(*already_read) : read()}; },
+      [&] {
+        return Dataset{.training = already_read ? std::move(*already_read) : read(*context.files)};
+      },
       [&](Dataset& data) { data = prepare(std::move(data.training), context.seed); });
 }
 

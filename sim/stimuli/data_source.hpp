@@ -28,7 +28,7 @@ struct DataSource {
   void declare(const Schema& schema);
 
   /// The file as it is, with one-hot columns still among its extras.
-  Table read() const;
+  Table read(const InputFiles& files) const;
   /// Loads it through the context. `already_read`, if given, stands in for `read()`.
   std::shared_ptr<const Dataset> load(Context& context,
                                       std::optional<Table> already_read = {}) const;

@@ -10,20 +10,6 @@
 namespace cortimap {
 namespace {
 
-/// Codes the labels by these names, to which it adds any that they lack.
-void recode_labels(Table& table, std::vector<std::string> names) {
-  std::map<std::string, std::int64_t> known;
-  for (const std::string& name : names) known.emplace(name, std::ssize(known));
-  std::vector<std::int64_t> codes;
-  for (const std::string& name : table.label_names) {
-    const auto [entry, is_new] = known.emplace(name, std::ssize(known));
-    if (is_new) names.push_back(name);
-    codes.push_back(entry->second);
-  }
-  for (std::int64_t& label : table.labels) label = label < 0 ? label : codes[label];
-  table.label_names = std::move(names);
-}
-
 /// Numbers by their value and then words by the alphabet, so that no code depends on the order of
 /// the rows.
 void sort_labels(Table& table) {
@@ -111,6 +97,19 @@ Table take_rows(Table& table, const std::vector<bool>& chosen) {
   taken.values.resize(std::ranges::count(chosen, true), table.values.columns);
   table.values.rows -= taken.values.rows;
   return taken;
+}
+
+void recode_labels(Table& table, std::vector<std::string> names) {
+  std::map<std::string, std::int64_t> known;
+  for (const std::string& name : names) known.emplace(name, std::ssize(known));
+  std::vector<std::int64_t> codes;
+  for (const std::string& name : table.label_names) {
+    const auto [entry, is_new] = known.emplace(name, std::ssize(known));
+    if (is_new) names.push_back(name);
+    codes.push_back(entry->second);
+  }
+  for (std::int64_t& label : table.labels) label = label < 0 ? label : codes[label];
+  table.label_names = std::move(names);
 }
 
 void require_path(const Path& path) {

@@ -41,6 +41,9 @@ std::string recipe_of(const Schema& schema, std::size_t first);
 /// Moves the chosen rows into a table of their own.
 Table take_rows(Table& table, const std::vector<bool>& chosen);
 
+/// Codes the labels by these names, to which it adds any that they lack.
+void recode_labels(Table& table, std::vector<std::string> names);
+
 /// Throws if `stimulus.path` was not given.
 void require_path(const Path& path);
 /// Lists further files, unless their paths are empty, among the inputs of a run.

@@ -55,7 +55,8 @@ std::vector<std::string> add_one_hot_features(Table& table,
 }
 
 Table read_features(const Path& path, const std::vector<std::string>& features,
-                    const std::vector<std::string>& sources, ColumnChoice choice) {
+                    const std::vector<std::string>& sources, ColumnChoice choice,
+                    const HeldTable* held) {
   choice.columns.clear();
   for (std::size_t f = 0; f < features.size(); ++f) {
     std::vector<std::string>& list = features[f] == sources[f] ? choice.columns : choice.extras;
@@ -63,7 +64,7 @@ Table read_features(const Path& path, const std::vector<std::string>& features,
       list.push_back(sources[f]);
   }
   choice.may_match_in_order = choice.columns == features;
-  Table table = read_table(path, choice);
+  Table table = read_table(path, choice, held);
   if (choice.columns != features || table.feature_names.size() != features.size())
     table.values = assembled(table, features, sources);
   table.feature_names = features;

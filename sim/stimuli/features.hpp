@@ -18,7 +18,8 @@ std::vector<std::string> add_one_hot_features(Table& table,
 /// side has no names. `choice.columns` is not used, and features whose source is in
 /// `choice.optional` may be absent.
 Table read_features(const Path& path, const std::vector<std::string>& features,
-                    const std::vector<std::string>& sources, ColumnChoice choice);
+                    const std::vector<std::string>& sources, ColumnChoice choice,
+                    const HeldTable* held = nullptr);
 
 /// Throws unless the logarithmic columns are positive.
 void require_positive(const Table& table, const Scaling& scaling, const Path& path);

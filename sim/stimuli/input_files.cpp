@@ -11,7 +11,7 @@ InputFiles::Loaded<void> InputFiles::load_any(const Path& path, const std::strin
   Loaded<void>& entry = loaded_[{path.string(), recipe}];
   if (!entry.contents) {
     const Stopwatch stopwatch;
-    const InputFile file{path.string(), file_checksum(path)};
+    const InputFile file{path.string(), held_at(path) != nullptr ? "" : file_checksum(path)};
     const std::shared_ptr<void> contents = read();
     seconds_ += stopwatch.seconds();
     finish(contents.get());

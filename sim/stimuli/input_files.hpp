@@ -9,6 +9,7 @@
 
 #include "sim/core/files.hpp"
 #include "sim/lattice/lattice.hpp"
+#include "sim/stimuli/held_table.hpp"
 #include "sim/storage/run_header.hpp"
 
 namespace cortimap {
@@ -21,6 +22,14 @@ class InputFiles {
     InputFile file;
     std::shared_ptr<const Contents> contents;
   };
+
+  /// `held`, which must outlive it, is the file at `path_of_memory`.
+  explicit InputFiles(const HeldTable* held = nullptr) : held_(held) {}
+
+  /// Null for a real file.
+  const HeldTable* held_at(const Path& path) const {
+    return path == path_of_memory ? held_ : nullptr;
+  }
 
   /// `recipe` tells apart different things that are made from one file. `finish`, if given,
   /// completes what was read, and its time does not count as loading.
@@ -46,6 +55,7 @@ class InputFiles {
                         const std::function<std::shared_ptr<void>()>& read,
                         const std::function<void(void*)>& finish);
 
+  const HeldTable* held_;
   mutable std::mutex mutex_;
   std::map<std::pair<std::string, std::string>, Loaded<void>> loaded_;
   double seconds_ = 0;

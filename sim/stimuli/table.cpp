@@ -14,6 +14,7 @@
 #include "sim/stimuli/formats/logged_map.hpp"
 #include "sim/stimuli/formats/npy.hpp"
 #include "sim/stimuli/formats/som_pak.hpp"
+#include "sim/stimuli/held_table.hpp"
 
 namespace cortimap {
 namespace {
@@ -78,8 +79,8 @@ Index Table::find_feature(const std::string& name) const {
   return find_name(feature_names, name, std::identity{});
 }
 
-Table read_table(const Path& path, const ColumnChoice& choice) {
-  Table table = read_any_table(path, choice);
+Table read_table(const Path& path, const ColumnChoice& choice, const HeldTable* held) {
+  Table table = held != nullptr ? held->read(choice) : read_any_table(path, choice);
   if (!choice.label_path.empty()) add_labels_from(choice.label_path, table);
   const auto bad =
       std::ranges::find_if_not(table.sample_weights, [](float weight) { return weight >= 0; });

@@ -49,9 +49,12 @@ struct ColumnChoice {
   bool may_match_in_order = false;
 };
 
+struct HeldTable;
+
 /// Reads any format of docs/data-files.md. Throws an Error that names the file, the line and the
-/// cause.
-Table read_table(const Path& path, const ColumnChoice& choice = {});
+/// cause. `held`, if given, is read in place of the file.
+Table read_table(const Path& path, const ColumnChoice& choice = {},
+                 const HeldTable* held = nullptr);
 
 /// The weights of a map, as another run or program stored them.
 struct StoredMap {

@@ -123,10 +123,15 @@ std::vector<Measure> RunLog::measures(Step step) const {
   return result;
 }
 
+std::vector<std::string> RunLog::arrays_in(const std::string& group) const {
+  std::vector<std::string> names = has(group) ? file_.arrays_in(group) : std::vector<std::string>{};
+  if (group == "state") std::erase(names, "step");
+  return names;
+}
+
 Arrays RunLog::read_group(const std::string& group, Step step) const {
   Arrays arrays;
-  for (const std::string& name : file_.arrays_in(group)) {
-    if (name == "step") continue;
+  for (const std::string& name : arrays_in(group)) {
     arrays.push_back(read(fmt::format("{}/{}", group, name), step));
     arrays.back().name = name;
   }
@@ -137,9 +142,7 @@ Snapshot RunLog::snapshot(Step step) const {
   const bool has_state = std::ranges::binary_search(state_steps_, step);
   return {step, measures(step), read_group("maps", step),
           has_state ? read_group("state", step) : Arrays{},
-          has("final") && (step == steps_.front() || step == header_.steps)
-              ? read_group("final", step)
-              : Arrays{}};
+          step == steps_.front() || step == header_.steps ? read_group("final", step) : Arrays{}};
 }
 
 }  // namespace cortimap

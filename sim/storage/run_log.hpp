@@ -33,7 +33,10 @@ class RunLog {
   /// The array as it was last recorded at or before `step`, without its time dimension.
   Array read(const std::string& array, Step step) const;
 
-  std::vector<std::string> measure_names() const { return file_.arrays_in("measures"); }
+  /// Those in a group and its subgroups, relative to it. A group that is absent has none.
+  std::vector<std::string> arrays_in(const std::string& group) const;
+
+  std::vector<std::string> measure_names() const { return arrays_in("measures"); }
   /// A measure at every snapshot.
   Array series(const std::string& measure) const;
   /// The measures of the last snapshot at or before `step`.

@@ -88,7 +88,7 @@ def test_map_finds_the_winners_by_column_name(cortimap, tmp_path, data):
     assert list(column(rows, "label", str)[:30]) == list(labels[:30])
     assert len({(row["label"], row["cluster"]) for row in rows[:30]}) == 3
     assert rows[3]["id"] == "'=row3"
-    assert rows[-1]["outlier_percentile"] == "100.0"
+    assert float(rows[-1]["outlier_percentile"]) == 100
     own = column(placed(cortimap, "data.csv"), "outlier_percentile")
     assert own.mean() == pytest.approx(50, abs=1)
 

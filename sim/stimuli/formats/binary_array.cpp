@@ -10,7 +10,6 @@
 #include "sim/core/memory.hpp"
 #include "sim/kernels/rows.hpp"
 #include "sim/stimuli/formats/cell.hpp"
-#include "sim/stimuli/formats/columns.hpp"
 
 namespace cortimap::formats {
 namespace {
@@ -138,16 +137,15 @@ void read_selected(const ElementBytes& file, const BinaryArray& array, Index wid
   constexpr Index unused = -1;
   std::vector<Index> by_column(width, unused);
   for (Index j = 0; j < table.values.columns; ++j) by_column[selection.features[j]] = j;
-  std::vector<bool> has_other_use(width);
-  for (const auto& column : {selection.label, selection.sample_weight}) {
-    if (column) has_other_use[*column] = true;
-  }
-  for (const Index column : selection.extras) has_other_use[column] = true;
+  const auto has_other_use = [&](Index column) {
+    return column == selection.label || column == selection.sample_weight ||
+           std::ranges::count(selection.extras, column) > 0;
+  };
   std::vector<bool> is_special(width);
   std::vector<Index> targets(width);
   for (Index i = 0; i < width; ++i) {
     targets[i] = by_column[column_at(i, array)];
-    is_special[i] = has_other_use[column_at(i, array)];
+    is_special[i] = has_other_use(column_at(i, array));
   }
 
   CategoryCoder labels;
@@ -194,16 +192,24 @@ std::optional<ElementType> element_type(std::string_view code, bool has_foreign_
   return ElementType{known->second.bytes, known->second.decode, has_foreign_byte_order};
 }
 
-Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
-                        const ColumnChoice& choice) {
+std::vector<Column> columns_of(const ElementBytes& file, const BinaryArray& array) {
   if (array.parts > 1) {
     throw Error("{}: holds complex numbers, not real numbers; save it with astype(float)",
                 file.path.string());
   }
+  return numbered_columns(checked_width(file, array));
+}
+
+Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
+                        const ColumnChoice& choice) {
+  const std::vector<Column> columns = columns_of(file, array);
+  return read_binary_array(file, array, columns, select_columns(file.path, columns, choice));
+}
+
+Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
+                        const std::vector<Column>& columns, const Selection& selection) {
   const Index width = checked_width(file, array);
   const Index samples = array.shape[0];
-  const std::vector<Column> columns = numbered_columns(width);
-  const Selection selection = select_columns(file.path, columns, choice);
   const Index features = std::ssize(selection.features);
   Table table = start_table(file.path, columns, selection, samples);
   table.values.resize(samples, features);

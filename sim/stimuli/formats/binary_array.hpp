@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/stimuli/formats/columns.hpp"
 #include "sim/stimuli/formats/input_file.hpp"
-#include "sim/stimuli/table.hpp"
 
 namespace cortimap::formats {
 
@@ -46,6 +46,10 @@ struct ElementBytes {
 /// Reads on from the end of the header. With three axes, the samples are images.
 Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
                         const ColumnChoice& choice);
+/// The same in two steps, for a caller that names the columns or has more of its own after them.
+std::vector<Column> columns_of(const ElementBytes& file, const BinaryArray& array);
+Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
+                        const std::vector<Column>& columns, const Selection& selection);
 /// Likewise, but in the array's own shape: the real part, then any imaginary part.
 Arrays read_binary_parts(const ElementBytes& file, const BinaryArray& array);
 

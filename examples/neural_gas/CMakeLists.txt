@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(neural_gas LANGUAGES CXX)
+find_package(cortimap REQUIRED)
+add_executable(neural_gas neural_gas.cpp)
+target_link_libraries(neural_gas PRIVATE cortimap::cortimap)

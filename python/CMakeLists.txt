@@ -1,0 +1,20 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+cortimap_unify(_core)
+target_link_libraries(_core PRIVATE cortimap::cortimap)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY cortimap
+  INSTALL_RPATH ${origin}/${CMAKE_INSTALL_LIBDIR})
+# In a wheel, the installation's prefix is the package's folder.
+install(TARGETS _core DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
+
+# With build/python on its path, Python imports the package as it is in the checkout.
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cortimap/*.py*)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cortimap)
+foreach(module IN LISTS modules)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${CMAKE_CURRENT_BINARY_DIR}/${module} SYMBOLIC)
+endforeach()

@@ -1,0 +1,147 @@
+#include "analysis/measures/map_quality.hpp"
+#include "experiment/export_map.hpp"
+#include "experiment/further_training.hpp"
+#include "experiment/mapped_rows.hpp"
+#include "python/bindings/conversions.hpp"
+#include "python/bindings/waiting.hpp"
+
+namespace cortimap::python {
+namespace {
+
+using Threads = std::optional<int>;
+
+void hold(HeldTable* table, const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& numbers,
+          const std::string& type, const std::vector<std::string>& names) {
+  new (table) HeldTable{{static_cast<const char*>(numbers.data()), numbers.nbytes()},
+                        type,
+                        {numbers.shape_ptr(), numbers.shape_ptr() + numbers.ndim()},
+                        names};
+}
+
+/// An array of whole numbers with -1 for none, one of reals with NaN, or a list of text with None.
+nb::object column_to_python(const MappedRows::Column& column, Index rows) {
+  MappedRows::Cell example;
+  for (Index row = 0; row < rows && example.index() == 0; ++row) example = column.cell(row);
+  const auto gather = [&]<class Type>(Type none) {
+    std::vector<Type> values(rows, none);
+    for (Index row = 0; row < rows; ++row) {
+      if (const MappedRows::Cell cell = column.cell(row); cell.index() != 0)
+        values[row] = std::get<Type>(cell);
+    }
+    return values;
+  };
+  if (std::holds_alternative<Index>(example)) return to_numpy(gather(Index{-1}));
+  if (!std::holds_alternative<std::string_view>(example)) return to_numpy(gather(missing));
+  nb::list texts;
+  for (const std::string_view text : gather(std::string_view()))
+    texts.append(text.empty() ? nb::none() : nb::cast(text));
+  return texts;
+}
+
+nb::list place(const TrainedMap& map, const HeldTable* held, const Path& path,
+               const std::string& id, std::optional<Index> clusters, bool impute, Threads threads) {
+  const MappedRows mapped = result_of(
+      [&](Watch&) { return MappedRows(map, {path, id, clusters, impute, held}); }, threads);
+  nb::list columns;
+  for (const MappedRows::Column& column : mapped.columns())
+    columns.append(
+        nb::make_tuple(column.name, column_to_python(column, std::ssize(mapped.units()))));
+  return columns;
+}
+
+nb::object winners_of(const TrainedMap& map, const HeldTable& held, Threads threads) {
+  return to_numpy(result_of(
+      [&](Watch&) { return MappedRows(map, {.data = path_of_memory, .held = &held}).units(); },
+      threads));
+}
+
+/// Binds a measure of a codebook on scaled rows.
+auto on_rows(double (*measure)(const Codebook&, const Matrix&)) {
+  return [measure](const TrainedMap& map, const HeldTable& held, Threads threads) {
+    return result_of(
+        [&](Watch&) {
+          Table rows = map.read_rows(path_of_memory, {.wants_labels = false}, &held);
+          return measure(map.codebook, map.scaling.prepared(std::move(rows.values)));
+        },
+        threads);
+  };
+}
+
+void learn_more(TrainedMap& map, const HeldTable& held, Threads threads) {
+  const ColumnChoice choice{.label = map.is_lvq ? map.source.choice.label : ""};
+  wait_for([&](Watch&) { train_further(map, map.read_rows(path_of_memory, choice, &held)); },
+           threads);
+}
+
+/// What further training changes.
+nb::tuple learnt(const TrainedMap& map) {
+  return nb::make_tuple(to_numpy(map.codebook.weights().values), to_numpy(map.hits),
+                        to_numpy(map.labels), map.label_names);
+}
+
+void restore(TrainedMap& map, const Numbers<float>& scaled_weights,
+             const Numbers<std::int64_t>& hits, const Numbers<std::int64_t>& labels,
+             std::vector<std::string> label_names) {
+  map.codebook.restore({map.weights.columns, copy_of(scaled_weights)}, map.codebook.wins());
+  map.hits = copy_of(hits);
+  map.labels = copy_of(labels);
+  map.label_names = std::move(label_names);
+  map.take_codebook();
+}
+
+}  // namespace
+
+void bind_maps(nb::module_& module) {
+  using namespace nb::literals;
+  module.attr("path_of_memory") = path_of_memory;
+  nb::class_<HeldTable>(module, "Table")
+      .def("__init__", hold, "numbers"_a.noconvert(), "type"_a, "names"_a, nb::keep_alive<1, 2>())
+      .def("add_text", [](HeldTable& table, std::string column, const Numbers<std::int64_t>& codes,
+                          std::vector<std::string> names) {
+        table.texts.push_back({std::move(column), copy_of(codes), std::move(names)});
+      });
+
+  const auto threads = "threads"_a = nb::none();
+  nb::class_<TrainedMap>(module, "Map")
+      .def_static("read", [](const RunLog& log) { return TrainedMap::read(log); })
+      .def_static("of",
+                  [](nb::handle config, const Numbers<float>& weights) {
+                    const auto features = static_cast<Index>(weights.shape(weights.ndim() - 1));
+                    return TrainedMap::of(to_value(config, "the map"),
+                                          {features, copy_of(weights)});
+                  })
+      .def_prop_ro("shape", [](const TrainedMap& map) { return map.lattice().shape(); })
+      .def("weights", [](const TrainedMap& map) { return to_numpy(map.weights.values); })
+      .def("u_matrix",
+           [](const TrainedMap& map) {
+             return to_numpy(
+                 u_matrix(map.lattice(), map.codebook.searched_weights(), map.codebook.periods()));
+           })
+      .def("clusters",
+           [](const TrainedMap& map, Index count) {
+             return to_numpy(result_of([&](Watch&) { return map.clusters(count); }));
+           })
+      .def("learnt", learnt)
+      .def("restore", restore)
+      .def("learn_more", learn_more, "table"_a, threads)
+      .def("winners", winners_of, "table"_a, threads)
+      .def("place", place, "table"_a.none(), "path"_a, "id"_a, "clusters"_a.none(), "impute"_a,
+           threads)
+      .def("quantisation_error", on_rows([](const Codebook& map, const Matrix& rows) {
+             return quantisation_error(map, rows, map.match(rows));
+           }),
+           "table"_a, threads)
+      .def("topographic_error", on_rows([](const Codebook& map, const Matrix& rows) {
+             return topographic_error(map.lattice(), map.match(rows, 2));
+           }),
+           "table"_a, threads)
+      .def("trustworthiness", on_rows(trustworthiness), "table"_a, threads);
+  module.def(
+      "export",
+      [](const RunLog& log, const Path& output, std::optional<Index> clusters) {
+        wait_for([&](Watch&) { export_map(log, output, clusters); }, {});
+      },
+      "log"_a, "output"_a, "clusters"_a.none());
+}
+
+}  // namespace cortimap::python

@@ -1,0 +1,20 @@
+#include "python/bindings/conversions.hpp"
+#include "sim/core/version.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace cortimap;
+  namespace nb = nanobind;
+  module.attr("version") = std::string(program_version());
+  const nb::exception<Error> input_error(module, "InputError", PyExc_ValueError);
+  const nb::exception<RunError> run_error(module, "RunError", PyExc_RuntimeError);
+  nb::register_exception_translator([](const std::exception_ptr& failure, void*) {
+    try {
+      std::rethrow_exception(failure);
+    } catch (const std::filesystem::filesystem_error& error) {
+      PyErr_SetString(PyExc_OSError, error.what());
+    }
+  });
+  python::bind_maps(module);
+  python::bind_logs(module);
+  python::bind_runs(module);
+}

@@ -1,0 +1,107 @@
+#include "experiment/config.hpp"
+#include "experiment/request.hpp"
+#include "experiment/sweep/sweep.hpp"
+#include "experiment/train.hpp"
+#include "python/bindings/conversions.hpp"
+#include "python/bindings/waiting.hpp"
+#include "sim/config/toml.hpp"
+#include "sim/core/abandon.hpp"
+
+namespace cortimap::python {
+namespace {
+
+/// A config, with the stored state that its runs go on from, if any.
+struct Config {
+  Value value;
+  std::optional<BranchPoint> parent;
+
+  Config(nb::handle given, const std::optional<std::string>& condition,
+         const std::optional<Path>& parent_log, std::optional<Step> step) {
+    const Value read = to_value(given, "the config");
+    const auto* name = read.as<std::string>();
+    value = starting_config(name != nullptr ? load_config(*name) : with_its_base(read), condition,
+                            parent_log);
+    if (step && !parent_log) throw Error("step goes with parent");
+    if (parent_log) parent.emplace(*parent_log, step);
+  }
+
+  /// Generated stimuli give way with all their keys. A file's keep theirs, such as the scaling.
+  void take_stimuli_from(const Path& file) {
+    const Value* kind = value.find({"stimulus", "kind"});
+    if (kind != nullptr && to_toml(*kind) != R"("file")" &&
+        value.find({"stimulus", "path"}) == nullptr)
+      value.erase("stimulus");
+    value.set({"stimulus", "path"}, {absolute(file).string()});
+  }
+};
+
+void run_config(const Config& config, const Path& log, bool replace, std::optional<int> threads,
+                const nb::object& progress) {
+  wait_for(
+      [&](Watch& watch) {
+        run(Experiment(config.parent ? config.parent->branch(config.value) : config.value), log,
+            replace, watch.run_control());
+      },
+      threads, progress);
+}
+
+void train_map(const Config& config, const HeldTable* held, const Path& log, bool replace,
+               std::optional<int> threads, const nb::object& progress) {
+  require_free(log, replace);
+  wait_for(
+      [&](Watch& watch) {
+        const TrainingPlan plan = [&] {
+          const MayAbandon planning([&] { return watch.is_interrupted.load(); });
+          return TrainingPlan(config.value, held);
+        }();
+        run(Experiment(plan.config, plan.files), log, replace, watch.run_control());
+      },
+      threads, progress);
+}
+
+std::string sweep_config(const Config& config, nb::handle vary, Index seeds, const Path& folder,
+                         bool replace, std::optional<int> threads, const nb::object& progress) {
+  if (seeds < 1 || seeds > 1'000'000)
+    throw Error("seeds must be from 1 to 1,000,000, not {}", seeds);
+  SweepRequest request{config.value, {}, seeds, config.parent, folder, replace};
+  const Value axes = to_value(vary, "vary");
+  for (const auto& [key, values] : axes.entries()) {
+    const auto* list = values.as<Value::List>();
+    if (list == nullptr) throw Error("vary: give a list of values for '{}'", key);
+    std::vector<std::string> texts;
+    for (const Value& value : *list) texts.push_back(to_toml(value));
+    request.variations.push_back(key + '=' + join(texts, ","));
+  }
+  return result_of([&](Watch& watch) { return sweep(request, watch.batch_control()).to_json(); },
+                   threads, progress);
+}
+
+}  // namespace
+
+void bind_runs(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<Config>(module, "Config")
+      .def(nb::init<nb::handle, const std::optional<std::string>&, const std::optional<Path>&,
+                    std::optional<Step>>(),
+           "given"_a, "condition"_a = nb::none(), "parent"_a = nb::none(), "step"_a = nb::none())
+      .def("apply",
+           [](Config& config, nb::handle settings) {
+             apply_settings(config.value, to_value(settings, "set"));
+           })
+      .def("take_stimuli_from", &Config::take_stimuli_from);
+  module.def("fresh_output", fresh_output);
+  module.def("run", run_config, "config"_a, "log"_a, "replace"_a, "threads"_a.none(),
+             "progress"_a.none());
+  module.def("train", train_map, "config"_a, "held"_a.none(), "log"_a, "replace"_a,
+             "threads"_a.none(), "progress"_a.none());
+  module.def("sweep", sweep_config, "config"_a, "vary"_a, "seeds"_a, "folder"_a, "replace"_a,
+             "threads"_a.none(), "progress"_a.none());
+  module.def(
+      "resume",
+      [](const Path& log, std::optional<int> threads, const nb::object& progress) {
+        wait_for([&](Watch& watch) { resume(log, watch.run_control()); }, threads, progress);
+      },
+      "log"_a, "threads"_a.none(), "progress"_a.none());
+}
+
+}  // namespace cortimap::python

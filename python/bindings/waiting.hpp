@@ -1,0 +1,40 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+
+#include <nanobind/nanobind.h>
+
+#include "experiment/batch.hpp"
+
+namespace cortimap::python {
+
+/// How long work and the Python thread that waits for it talk to each other.
+struct Watch {
+  std::atomic<bool> is_interrupted = false;
+  std::atomic<Index> done = 0;
+  std::atomic<Index> total = 0;
+
+  RunControl run_control();
+  BatchControl batch_control();
+};
+
+/// Does the work without the GIL, while this thread listens for Ctrl-C and calls
+/// `progress(done, total)` unless that is None. If either raises, the work is asked to stop, and is
+/// waited for.
+///
+/// It gets a new thread, whose OpenMP team ends with it: a team that outlived the call would hang
+/// the child of a later fork.
+void wait_for(const std::function<void(Watch&)>& work, std::optional<int> threads,
+              const nanobind::object& progress = nanobind::none());
+
+template <class Work>
+auto result_of(const Work& work, std::optional<int> threads = {},
+               const nanobind::object& progress = nanobind::none()) {
+  std::optional<std::invoke_result_t<Work, Watch&>> result;
+  wait_for([&](Watch& watch) { result.emplace(work(watch)); }, threads, progress);
+  return std::move(result).value();
+}
+
+}  // namespace cortimap::python

@@ -1,0 +1,53 @@
+"""Simulate how cortical maps develop, and map your own data."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._core import InputError, RunError
+from ._core import version as __version__
+
+if TYPE_CHECKING:
+    from . import measures
+    from ._estimators import LVQ, SOM
+    from ._figure import Figure, plot
+    from ._run import Response, Run, open
+    from ._running import resume, run, sweep, train
+
+__all__ = [
+    "LVQ",
+    "SOM",
+    "Figure",
+    "InputError",
+    "Response",
+    "Run",
+    "RunError",
+    "__version__",
+    "measures",
+    "open",
+    "plot",
+    "resume",
+    "run",
+    "sweep",
+    "train",
+]
+
+# Each is imported when it is first used: scikit-learn alone takes longer than most runs.
+_HOMES = {
+    "._estimators": ("LVQ", "SOM"),
+    "._figure": ("Figure", "plot"),
+    "._run": ("Response", "Run", "open"),
+    "._running": ("resume", "run", "sweep", "train"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "measures":
+            return import_module(".measures", __name__)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(home, __name__), name)
+        raise AttributeError(f"module 'cortimap' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,240 @@
+from __future__ import annotations
+
+import base64
+import html
+import os
+import tomllib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._figure import Figure, plot
+from ._tables import held_or_named, saved, scratch_folder, to_frame
+from ._types import AnyPath, Array, Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray
+
+Item = TypeVar("Item")
+TIME_DIMENSIONS = {"measures": "snapshot", "maps": "snapshot", "state": "kept"}
+
+
+class Named(Mapping[str, Item], Generic[Item]):
+    """Items that are made when they are asked for."""
+
+    def __init__(self, names: list[str], make: Callable[[str], Item]) -> None:
+        self._names = names
+        self._make = make
+
+    def __getitem__(self, name: str) -> Item:
+        if name not in self:
+            raise KeyError(f"{name!r} is not among {self._names}")
+        return self._make(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __repr__(self) -> str:
+        return f"<{', '.join(self._names)}>"
+
+
+class Response(dict[str, Array]):
+    """The activities that a stimulus gives, by name. A notebook shows them as a picture."""
+
+    picture: bytes
+
+    def _repr_png_(self) -> bytes:
+        return self.picture
+
+
+def _read(log: _core.Log, group: str, name: str, step: int | None = None) -> Array:
+    """At one step, or with none at every step that has it."""
+    if group == "measures":
+        return np.asarray(log.series(name)[0])
+    if step is None and group in TIME_DIMENSIONS:
+        return np.stack([_read(log, group, name, each) for each in log.steps_of(f"{group}/")])
+    values, dimensions, _, _ = log.read(f"{group}/{name}", step or 0)
+    return np.asarray(values).reshape([size for _, size, _ in dimensions])
+
+
+class Run(os.PathLike[str]):
+    """A run's log, whether the run is complete, still going or was killed.
+
+    Arrays are read when they are asked for, and have the dimensions that they have in the log: in
+    `maps`, `measures` and `state` the first is time, so `run.maps["ocularity"][-1]` is the last.
+    """
+
+    def __init__(self, path: AnyPath) -> None:
+        self.path = Path(path).absolute()
+        log = _core.Log(self.path)
+        self.title = log.title
+        self.model = log.model
+        self.seed = log.seed
+        self._config = log.config
+
+    def _log(self) -> _core.Log:
+        # It is not kept open, so that h5py and later runs are free to use the file.
+        log = _core.Log(self.path)
+        if log.config != self._config:
+            raise _core.InputError(f"{self.path}: has been replaced by another run")
+        return log
+
+    def _group(self, group: str) -> Mapping[str, Array]:
+        return Named(self._log().arrays_in(group), lambda name: _read(self._log(), group, name))
+
+    def __fspath__(self) -> str:
+        self._log()
+        return str(self.path)
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """The config that reruns it, with every default written out."""
+        return tomllib.loads(self._config)
+
+    @property
+    def is_complete(self) -> bool:
+        return self._log().is_complete
+
+    @property
+    def steps(self) -> Array:
+        """The step of each snapshot of `maps` and `measures`."""
+        return np.array(self._log().steps_of("maps/"))
+
+    @property
+    def state_steps(self) -> Array:
+        """The step of each snapshot of `state`."""
+        return np.array(self._log().steps_of("state/"))
+
+    @property
+    def measures(self) -> Mapping[str, Array]:
+        return self._group("measures")
+
+    @property
+    def maps(self) -> Mapping[str, Array]:
+        return self._group("maps")
+
+    @property
+    def state(self) -> Mapping[str, Array]:
+        return self._group("state")
+
+    @property
+    def inputs(self) -> Mapping[str, Array]:
+        """What was fixed before training, such as the names of the features."""
+        return self._group("inputs")
+
+    @property
+    def final(self) -> Mapping[str, Array]:
+        """Results that exist only at the end, such as a confusion matrix."""
+        return self._group("final")
+
+    @property
+    def summary(self) -> dict[str, float]:
+        """The last value of each measure."""
+        return {name: float(values[-1]) for name, values in self.measures.items()}
+
+    @property
+    def figures(self) -> Mapping[str, Figure]:
+        return Named(self._log().figure_names(), lambda name: plot(self, name))
+
+    def to_xarray(self) -> xarray.DataTree:
+        """The whole log, with named dimensions, units, and `step` as a coordinate."""
+        import xarray
+
+        log = self._log()
+        tree = xarray.DataTree(xarray.Dataset(attrs={"title": self.title, "model": self.model}))
+        tree.attrs.update(seed=self.seed, config=self._config)
+        for group in ("measures", "maps", "state", "inputs", "final"):
+            for name in log.arrays_in(group):
+                values = _read(log, group, name)
+                _, dimensions, long_name, units = log.read(f"{group}/{name}", 0)
+                names = [dimension for dimension, _, _ in dimensions]
+                coordinates: dict[str, Any] = {d: labels for d, _, labels in dimensions if labels}
+                if time := TIME_DIMENSIONS.get(group):
+                    names.insert(0, time)
+                    coordinates["step"] = (time, log.steps_of(f"{group}/"))
+                attributes = {"long_name": long_name, "units": units}
+                tree[f"{group}/{name}"] = xarray.DataArray(
+                    values, coordinates, names, attrs=attributes
+                )
+        return tree
+
+    def present(
+        self,
+        stimulus: AnyPath | ArrayLike,
+        *,
+        set: Settings | None = None,
+        step: int | None = None,
+        seed: int = 1,
+    ) -> Response:
+        """Show the model an array, a file or a pattern such as "grating", with learning frozen.
+
+        `set` holds keys of the pattern, under `stimulus`, or of the model.
+        """
+        with scratch_folder() as folder:
+            if isinstance(stimulus, str | os.PathLike):
+                name = os.fspath(stimulus)
+            else:
+                name = saved(stimulus, folder / "stimulus.npy")
+            _core.present(self, name, set or {}, step, seed, folder / "response.h5")
+            maps = Run(folder / "response.h5").maps
+            response = Response({name: values[-1] for name, values in maps.items()})
+            response.picture = (folder / "response.png").read_bytes()
+        return response
+
+    def map(
+        self,
+        data: AnyPath | ArrayLike | pd.DataFrame,
+        *,
+        id: str = "",
+        clusters: int | None = None,
+        impute: bool = False,
+    ) -> pd.DataFrame:
+        """Place the rows of a file, an array or a DataFrame on the map, as `cortimap map` does."""
+        trained = _core.Map.read(self._log())
+        return to_frame(trained.place(*held_or_named(data), id, clusters, impute), data)
+
+    def plot(self, name: str = "", *, step: int | Sequence[int] = (), **style: Any) -> Figure:
+        """See `cortimap.plot`."""
+        return plot(self, name, step=step, **style)
+
+    def report(self, path: AnyPath | None = None, *, force: bool = False) -> Path:
+        """Write the HTML report, beside the log unless a path is given."""
+        page = Path(path or _core.report_beside(self))
+        _core.require_free(page, force or path is None)
+        _core.report(self, page)
+        return page
+
+    def export(self, path: AnyPath, *, clusters: int | None = None, force: bool = False) -> None:
+        """Write a .csv, .cod, .wts, .umx, .npy or .tour."""
+        _core.require_free(path, force)
+        _core.export(self._log(), path, clusters)
+
+    def __repr__(self) -> str:
+        return f"<Run {self.title!r} in {self.path}>"
+
+    def _repr_html_(self) -> str:
+        picture = base64.b64encode(self.plot()._repr_png_()).decode()
+        rows = "".join(
+            f"<tr><td>{html.escape(name)}</td><td>{value:.4g}</td></tr>"
+            for name, value in self.summary.items()
+        )
+        return (
+            f'<p><b>{html.escape(self.title)}</b></p><img src="data:image/png;base64,{picture}">'
+            f"<table>{rows}</table>"
+        )
+
+
+def open(path: AnyPath) -> Run:
+    """Open a run's log."""
+    return Run(path)

@@ -1,0 +1,82 @@
+"""Arrays and DataFrames on their way to the library, and tables on their way back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._types import AnyPath, Array
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def unmasked(values: ArrayLike) -> Array:
+    """With NaN for what is masked, which `np.asarray` would bring back."""
+    if isinstance(values, np.ma.MaskedArray):
+        return np.ma.filled(values.astype(np.result_type(values, np.float32)), np.nan)
+    return np.asarray(values)
+
+
+def hold_numbers(values: ArrayLike, names: Sequence[str] = ()) -> _core.Table:
+    numbers = unmasked(values)
+    if numbers.dtype.kind not in "biuf":
+        raise _core.InputError(f"the data are of the type {numbers.dtype}, not real numbers")
+    numbers = np.ascontiguousarray(numbers, numbers.dtype.newbyteorder("="))
+    return _core.Table(numbers, numbers.dtype.str[1:], names)
+
+
+def hold(data: ArrayLike | pd.DataFrame) -> _core.Table:
+    """A DataFrame's columns keep their names, and those that are not numbers are text."""
+    if not hasattr(data, "columns"):
+        return hold_numbers(data)
+    import pandas as pd
+
+    frame = pd.DataFrame(cast("pd.DataFrame", data)).rename(columns=str)
+    numbers = frame.select_dtypes(["number", "bool"], exclude="timedelta")
+    if numbers.shape[1] == 0:
+        raise _core.InputError("the data have no column of numbers")
+    table = hold_numbers(numbers.to_numpy(float, na_value=np.nan), list(numbers.columns))
+    for name, column in frame.drop(columns=numbers.columns).items():
+        codes, texts = pd.factorize(column)
+        table.add_text(str(name), codes, [str(text) for text in texts])
+    return table
+
+
+def held_or_named(data: AnyPath | ArrayLike | pd.DataFrame) -> tuple[_core.Table | None, AnyPath]:
+    if isinstance(data, str | os.PathLike):
+        return None, data
+    return hold(data), _core.path_of_memory
+
+
+def to_frame(columns: list[tuple[str, Any]], data: object) -> pd.DataFrame:
+    """With the index of `data`, if that is a DataFrame. Two columns may have one name."""
+    import pandas as pd
+
+    index = data.index if isinstance(data, pd.DataFrame) else None
+    frame = pd.DataFrame(dict(enumerate(values for _, values in columns)), index=index)
+    return frame.set_axis([name for name, _ in columns], axis="columns")
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """For files that the user never sees, so errors leave its name out."""
+    with TemporaryDirectory(prefix="cortimap-") as folder:
+        try:
+            yield Path(folder)
+        except _core.InputError as error:
+            raise _core.InputError(str(error).replace(folder + os.sep, "")) from None
+
+
+def saved(values: ArrayLike, path: Path) -> str:
+    with path.open("wb") as file:
+        np.save(file, unmasked(values), allow_pickle=False)
+    return str(path)

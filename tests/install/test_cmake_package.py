@@ -1,0 +1,65 @@
+"""An installation that has been moved, and somebody's own model built against it."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+PROJECT = Path(__file__).resolve().parents[2]
+EXAMPLE = PROJECT / "examples" / "neural_gas"
+
+
+def succeed(*command):
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    succeed("cmake", "--install", PROJECT / "build", "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+def test_a_moved_installation_finds_its_own_configs_and_data(cortimap, prefix, tmp_path):
+    cortimap.path = tmp_path / "link"
+    cortimap.path.symlink_to(prefix / "bin" / "cortimap")
+    cortimap("run", "goodhill", "--set", "steps=500", "-o", "goodhill.h5")
+    cortimap("run", "lvq", "-o", "lvq.h5")
+    with h5py.File(tmp_path / "goodhill.h5") as log:
+        assert log["maps/ocularity"].ndim == 3
+    with h5py.File(tmp_path / "lvq.h5") as log:
+        assert Path(log.attrs["input_names"][0]).is_relative_to(prefix)
+
+
+def test_a_new_model_gets_configs_logs_resume_sweeps_and_reports(cortimap, prefix, tmp_path):
+    assert sum(len(file.read_text().splitlines()) for file in EXAMPLE.iterdir()) < 120
+    build = tmp_path / "build"
+    succeed("cmake", "-S", EXAMPLE, "-B", build, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    succeed("cmake", "--build", build)
+    cortimap.path = build / "neural_gas"
+    config = EXAMPLE / "gas.toml"
+
+    assert "How many ranks" in cortimap("describe", "neural_gas").stdout
+    assert "did you mean 'units'" in cortimap("run", config, "--set", "unit=3", status=2).stderr
+    error = cortimap.json("run", config, "-o", "whole.h5")["measures"]["quantisation_error"]
+    assert error < 0.053  # 60 hexagons of the same area would give 0.049
+    assert "The units" in (tmp_path / "whole.html").read_text()
+
+    often = ("--set", "record.checkpoint_seconds=0")
+    process = cortimap.start("run", config, *often, "-o", "killed.h5")
+    while process.poll() is None and not (tmp_path / "killed.h5.checkpoint").exists():
+        pass
+    process.kill()
+    process.communicate()
+    assert "seconds" in cortimap.json("resume", "killed.h5")
+    with h5py.File(tmp_path / "whole.h5") as whole, h5py.File(tmp_path / "killed.h5") as resumed:
+        np.testing.assert_array_equal(whole["state/weights"], resumed["state/weights"])
+
+    swept = cortimap("sweep", config, "--vary", "units=4,16", "-o", "sweep", "--json").stdout
+    few, many = (run["measures"]["quantisation_error"] for run in json.loads(swept)["runs"])
+    assert few / many == pytest.approx(2, rel=0.1)
+    assert (tmp_path / "sweep" / "report.html").exists()
