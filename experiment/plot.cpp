@@ -74,8 +74,8 @@ std::string still(const FigureViews& runs, const std::vector<Step>& steps, Figur
       std::ranges::count(runs, runs.front().step, &FigureView::step) == std::ssize(runs);
   FigureViews views;
   for (const FigureView& run : runs) {
-    // Runs that are compared at one and the same end need not each say so.
-    if (steps.empty() && end_together) {
+    // Runs that are compared at one and the same end need not each say so, and inputs have no step.
+    if (steps.empty() && (end_together || run.figure.array.starts_with("inputs/"))) {
       views.push_back(run);
       continue;
     }

@@ -100,12 +100,12 @@ class Competitive : public Model {
       output = clusters.respond(output);
       const ClusterCode code = cluster_code(output, units[1].size, probes.labels);
       snapshot.measures.push_back({name + "_dead_units", static_cast<double>(code.dead_units),
-                                   "units that win no test pattern"});
+                                   name + " units that win no test pattern"});
       snapshot.measures.push_back({name + "_imbalance", static_cast<double>(code.imbalance),
-                                   "most less fewest patterns won in a cluster"});
+                                   "most less fewest patterns won in one " + name + " cluster"});
       if (probes.labels.empty()) continue;
       snapshot.measures.push_back({name + "_mixed_units", static_cast<double>(code.mixed_units),
-                                   "units that win more than one class"});
+                                   name + " units that win more than one class"});
       if (name != layers_.back().name) continue;
       snapshot.measures.insert(
           snapshot.measures.begin(),
@@ -129,6 +129,7 @@ class Competitive : public Model {
            .title = "Who wins what",
            .caption = "Each test pattern is drawn in the row of the top unit that it fires.",
            .array = "maps/groups",
+           .axis_names = {"winner", "test pattern"},
            .colours = Colours::grey});
     }
     for (const Layer& layer : layers_) {
@@ -141,7 +142,8 @@ class Competitive : public Model {
                is_image
                    ? "A row for each cluster and a tile for each unit, laid out like its input."
                    : "For each input, a row for each cluster and a cell for each unit.",
-           .array = fmt::format("state/{}/weights", layer.name)});
+           .array = fmt::format("state/{}/weights", layer.name),
+           .axis_names = {"cluster", "unit"}});
     }
     return figures;
   }

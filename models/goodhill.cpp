@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/figures/cortical_map_figures.hpp"
 #include "analysis/measures/ocular_dominance.hpp"
 #include "analysis/measures/receptive_fields.hpp"
 #include "analysis/measures/spectrum.hpp"
@@ -151,10 +152,12 @@ class Goodhill : public Model {
             .colours = Colours::diverging,
             .range_ends = eyes,
             .scales_each_unit = true}),
-        {.name = "spectrum",
-         .title = "Spectrum of the stripes",
-         .caption = "The power of the ocularity map. Narrower stripes lie further from the centre.",
-         .array = "maps/stripe_spectrum"}};
+        as_spectrum(
+            {.name = "spectrum",
+             .title = "Spectrum of the stripes",
+             .caption =
+                 "The power of the ocularity map. Narrower stripes lie further from the centre.",
+             .array = "maps/stripe_spectrum"})};
   }
 
   const InputSpace& input_space() const override { return stimulus_.space(); }

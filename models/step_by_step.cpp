@@ -77,18 +77,21 @@ std::vector<Figure> step_by_step_figures(const Codebook& codebook, std::vector<F
     figure.moved_from = std::exchange(figure.array, "maps/next_weights");
     figure.marks = "maps/next_marks";
   }
+  const bool is_small = lattice.units() <= 64;
   figures.push_back(
       on(lattice, {.name = "competition",
                    .title = "Competition",
                    .caption = "Each unit's field for that stimulus. The best one wins.",
-                   .array = "maps/next_fields"}));
+                   .array = "maps/next_fields",
+                   .writes_values = is_small}));
   figures.push_back(
       on(lattice, {.name = "cooperation",
                    .title = "Cooperation",
                    .caption = "How strongly each unit learns: fully at the winner, and "
                               "less with distance on the lattice.",
                    .array = "maps/next_neighbourhood",
-                   .range = {0, 1}}));
+                   .range = {0, 1},
+                   .writes_values = is_small}));
   if (codebook.rule().contest.lateral_inhibition > 0) {
     figures.insert(
         figures.begin(),

@@ -48,6 +48,7 @@ std::vector<std::vector<Tick>> round_ticks(const Axis& axis) {
       const double first = std::ceil(low / spacing - 1e-6);
       for (int i = 0; i <= std::floor(high / spacing + 1e-6) - first; ++i) {
         const double value = (first + i) * spacing;
+        if (value > axis.last_tick) break;
         ticks.push_back(
             {value, number_label(axis.is_unsigned ? std::abs(value) : value, power, largest)});
       }
@@ -145,8 +146,19 @@ std::string with_units(const std::string& name, const std::string& units) {
   return name.empty() ? units : fmt::format("{} ({})", name, units);
 }
 
+std::string in_words(std::string name) {
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+std::string number_within(double value, const Interval& range) {
+  const double decimals = std::clamp(2 - std::round(std::log10(range.size())), 0.0, 300.0);
+  const double steps = std::round(value * std::pow(10.0, decimals));
+  return fmt::format("{}{:.12g}", steps < 0 ? "−" : "", std::abs(steps) / std::pow(10.0, decimals));
+}
+
 Ruler::Ruler(const Axis& axis, Side side, double length, double label_room, double em)
-    : side_(side), em_(em) {
+    : side_(side), em_(em), tick_size_pt_(tick_font_em * em) {
   if (!axis.is_shown) return;
   label_ = {axis.label, em, label_room};
   if (axis.named_ticks.empty()) {
@@ -170,7 +182,7 @@ bool Ruler::try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double l
                       double wrap_at) {
   ticks_.clear();
   for (const Tick& tick : ticks) {
-    const Text text{tick.label, tick_font_em * em_, wrap_at};
+    const Text text{tick.label, tick_size_pt_, wrap_at};
     ticks_.push_back({axis.fraction(tick.value) * length, text, text.size()});
   }
   const auto collide = [&](const Placed& a, const Placed& b) {
@@ -179,20 +191,31 @@ bool Ruler::try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double l
   return std::ranges::adjacent_find(ticks_, collide) == ticks_.end();
 }
 
-void Ruler::choose_named_ticks(const Axis& axis, double length) {
-  const double gap = 0.4 * em_;
+bool Ruler::try_every_name(const Axis& axis, double length, double gap) {
   const double slot = std::max(length / std::ssize(axis.named_ticks) - gap,
-                               widest_word(axis.named_ticks, tick_font_em * em_) + gap / 4);
-  if (try_ticks(axis, axis.named_ticks, length, gap, side_ == Side::bottom ? slot : 9 * em_))
-    return;
+                               widest_word(axis.named_ticks, tick_size_pt_) + em_ / 10);
+  const bool is_across = side_ == Side::bottom && !is_turned_;
+  return try_ticks(axis, axis.named_ticks, length, gap, is_across ? slot : 9 * em_);
+}
+
+void Ruler::choose_named_ticks(const Axis& axis, double length) {
+  if (try_every_name(axis, length, 0.4 * em_)) return;
   // Numbers can be thinned out with no loss, but every name matters.
   if (std::ranges::all_of(axis.named_ticks, is_number)) {
     for (Index stride = 2; !try_ticks(axis, every(stride, axis.named_ticks), length, em_);)
       stride *= 2;
     return;
   }
-  is_turned_ = side_ == Side::bottom;
-  const auto most = static_cast<Index>(length / (tick_font_em * em_)) + 1;
+  for (const double size_em : {tick_font_em, 0.75, 0.6}) {
+    tick_size_pt_ = size_em * em_;
+    is_turned_ = false;
+    if (try_every_name(axis, length, side_ == Side::bottom ? 0.2 * em_ : 0)) return;
+    // Turning gains nothing for single letters, and makes them hard to read.
+    is_turned_ =
+        side_ == Side::bottom && widest_word(axis.named_ticks, tick_size_pt_) > 1.2 * tick_size_pt_;
+    if (is_turned_ && try_every_name(axis, length, 0)) return;
+  }
+  const auto most = static_cast<Index>(length / tick_size_pt_) + 1;
   for (Index stride = divide_up(std::ssize(axis.named_ticks), most);
        !try_ticks(axis, every(stride, axis.named_ticks), length, 0, 9 * em_);)
     ++stride;

@@ -37,7 +37,8 @@ struct Axis {
   bool is_unsigned = false;  ///< ticks show magnitudes
   /// If positive, the axis is logarithmic above about this value, and still reaches zero.
   double logarithmic_above = 0;
-  std::vector<Tick> named_ticks;  ///< in place of round numbers
+  double last_tick = std::numeric_limits<double>::infinity();  ///< no round number lies above it
+  std::vector<Tick> named_ticks;                               ///< in place of round numbers
 
   /// 0 at the left or bottom, 1 at the right or top.
   double fraction(double value) const;
@@ -49,6 +50,10 @@ struct Axis {
 std::vector<Tick> category_ticks(const std::vector<std::string>& names);
 /// "name (units)", or the name alone for a pure number.
 std::string with_units(const std::string& name, const std::string& units);
+/// A name from a log as it is printed: with spaces for its underscores, so that it can wrap.
+std::string in_words(std::string name);
+/// With the decimals that tell apart about a hundred values in `range`, or fewer if they are 0.
+std::string number_within(double value, const Interval& range);
 
 /// An axis as it is drawn along one side of a box: as many ticks as fit, and its label.
 class Ruler {
@@ -73,11 +78,13 @@ class Ruler {
   double extent_along(const Placed& tick) const;
   bool try_ticks(const Axis& axis, const std::vector<Tick>& ticks, double length, double gap,
                  double wrap_at = 0);
+  bool try_every_name(const Axis& axis, double length, double gap);
   void choose_named_ticks(const Axis& axis, double length);
   void choose_ticks(const Axis& axis, double length);
 
   Side side_ = Side::bottom;
   double em_ = 0;
+  double tick_size_pt_ = 0;
   bool is_turned_ = false;
   std::vector<Placed> ticks_;
   Text label_;

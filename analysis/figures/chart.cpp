@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "analysis/figures/csv_table.hpp"
 #include "analysis/figures/render.hpp"
@@ -47,6 +48,8 @@ Panel empty_panel(const Chart& chart) {
     is_x_whole = is_x_whole && are_whole(series.x);
   }
   for (const Chart::Limit& limit : chart.limits) y.include(limit.value);
+  // What stays at 0 is most often a count, which an axis around 0 would show as negative.
+  if (y.low == 0 && y.high == 0) y.high = 1;
   if (chart.y_range.size() == 2) y = {chart.y_range[0], chart.y_range[1]};
 
   Panel panel{.title = chart.title,
@@ -85,9 +88,12 @@ void add_band(Panel& panel, const Series& series, Colour colour) {
 /// `shift` moves the series sideways, clear of others in the same category.
 void add_series(Panel& panel, const Chart& chart, Series series, Colour colour, double shift) {
   for (double& x : series.x) x += shift;
-  for (Point& point : series.points) point.x += shift;
   const Index count = std::ssize(series.x);
   const bool is_joined = chart.categories.empty();
+  // Within a category, equal points would hide each other and the bar would hide them all.
+  const double spread = is_joined ? 0 : 0.4 / std::ssize(chart.series);
+  for (Index i = 0; i < std::ssize(series.points); ++i)
+    series.points[i].x += shift + spread * (std::fmod(i * std::numbers::phi, 1.0) - 0.5);
   const Pen pen{colour, chart.series.size() > 8 ? 0.08 : 0.14};
 
   if (chart.error_bars || !is_joined || count == 1) {
@@ -115,19 +121,36 @@ void add_series(Panel& panel, const Chart& chart, Series series, Colour colour, 
   panel.marks.emplace_back(std::move(dots));
 }
 
-void add_chart(Scene& scene, const Chart& chart) {
-  check(chart);
-  Panel panel = empty_panel(chart);
-  const auto [left, right] = panel.x.range;
-  const auto [bottom, top] = panel.y.range;
+/// Spans that overlap lie in lanes of their own, for their mixed colour would be in no legend.
+std::vector<LegendEntry> add_spans(Panel& panel, const std::vector<Chart::Span>& spans) {
+  std::vector<Index> lanes;
+  for (const Chart::Span& span : spans) {
+    Index lane = 0;
+    for (std::size_t i = 0; i < lanes.size(); ++i) {
+      if (spans[i].begin < span.end && span.begin < spans[i].end)
+        lane = std::max(lane, lanes[i] + 1);
+    }
+    lanes.push_back(lane);
+  }
   std::vector<LegendEntry> shades;
-  for (const auto& [name, begin, end] : chart.spans) {
+  for (const auto& [name, begin, end] : spans) {
+    const double height = panel.y.range.size() / (std::ranges::max(lanes) + 1);
+    const double top = panel.y.range.high - height * lanes[shades.size()];
+    const double bottom = top - height;
     const Colour colour = span_colour(std::ssize(shades));
     constexpr double opacity = 0.22;
     panel.marks.emplace_back(
         Area{{{begin, bottom}, {end, bottom}, {end, top}, {begin, top}}, colour, opacity});
     shades.push_back({name, tint(colour, opacity)});
   }
+  return shades;
+}
+
+void add_chart(Scene& scene, const Chart& chart) {
+  check(chart);
+  Panel panel = empty_panel(chart);
+  const auto [left, right] = panel.x.range;
+  const std::vector<LegendEntry> shades = add_spans(panel, chart.spans);
 
   const Index count = std::ssize(chart.series);
   for (Index i = 0; i < count; ++i) {

@@ -6,14 +6,11 @@ namespace cortimap {
 namespace {
 
 void add_spectrum_figures(const std::string& of, std::vector<Figure>& figures) {
-  figures.push_back(
-      {.name = of + "_spectrum",
-       .title = "Spectrum of the " + of + " map",
-       .caption = "Columns that repeat at one spacing in all directions give a ring. The axes are "
-                  "in cycles per map, so on an oblong map it is an ellipse.",
-       .array = "maps/" + of + "_spectrum",
-       .colours = Colours::grey,
-       .scales_from_end = true});
+  figures.push_back(as_spectrum({.name = of + "_spectrum",
+                                 .title = "Spectrum of the " + of + " map",
+                                 .caption = "Columns that repeat at one spacing in all directions "
+                                            "give a ring. On an oblong map it is an ellipse.",
+                                 .array = "maps/" + of + "_spectrum"}));
   figures.push_back(
       {.name = of + "_ring",
        .kind = Figure::Kind::profile,
@@ -26,6 +23,14 @@ void add_spectrum_figures(const std::string& of, std::vector<Figure>& figures) {
 }
 
 }  // namespace
+
+Figure as_spectrum(Figure figure) {
+  figure.axis_names = {"vertical frequency (cycles per map)",
+                       "horizontal frequency (cycles per map)"};
+  figure.colours = Colours::grey;
+  figure.scales_from_end = true;
+  return figure;
+}
 
 std::vector<Figure> cortical_map_figures(bool has_ocularity) {
   std::vector<Figure> figures{
@@ -42,7 +47,8 @@ std::vector<Figure> cortical_map_figures(bool has_ocularity) {
       {.name = "selectivity",
        .title = "Orientation selectivity",
        .caption = "How strongly each unit prefers its orientation. It falls to zero at pinwheels.",
-       .array = "maps/selectivity"}};
+       .array = "maps/selectivity",
+       .scales_from_zero = true}};
   add_spectrum_figures("orientation", figures);
   if (!has_ocularity) return figures;
   std::vector<Figure> of_eyes = ocularity_figures();

@@ -71,7 +71,7 @@ struct Profile {
       if (dimension != along)
         parts.push_back(index_name(dimension, unit(line, 0) / block % dimension.size));
     }
-    return join(parts, ", ");
+    return in_words(join(parts, ", "));
   }
 
   FigureArray array;
@@ -89,6 +89,17 @@ Extents profile_extents(const FigureView& view) {
   return extents;
 }
 
+/// At multiples of 45 degrees; none where those would be too few or too many.
+std::vector<Tick> degree_ticks(const Interval& range) {
+  std::vector<Tick> ticks;
+  if (range.size() < 90 || range.low < -45 || range.high > 405) return ticks;
+  for (int degrees = 0; degrees <= range.high; degrees += 45) {
+    if (degrees >= range.low)
+      ticks.push_back({static_cast<double>(degrees), std::to_string(degrees)});
+  }
+  return ticks;
+}
+
 Scene profile_scene(const FigureView& view, const Extents& extents, double /*width_pt*/) {
   constexpr Index most_lines = 32;
   constexpr Index most_named_lines = 8;
@@ -99,11 +110,12 @@ Scene profile_scene(const FigureView& view, const Extents& extents, double /*wid
   std::vector<Chart> charts;
   for (std::size_t i = 0; i < std::min(profile.components.size(), most_panels); ++i) {
     const Interval extent = extents.at(i).padded(0);
-    Chart chart{.title = profile.array.component_name(profile.components[i]),
-                .x_label = profile.positions ? profile.positions->label() : profile.along.name,
-                .y_label = profile.array.label(),
-                .y_range = view.figure.range.empty() ? std::vector{extent.low, extent.high}
-                                                     : view.figure.range};
+    Chart chart{
+        .title = profile.array.component_name(profile.components[i]),
+        .x_label = profile.positions ? profile.positions->label() : in_words(profile.along.name),
+        .y_label = profile.array.label(),
+        .y_range =
+            view.figure.range.empty() ? std::vector{extent.low, extent.high} : view.figure.range};
     for (const Index line : strided(profile.line_count(), stride)) {
       Chart::Series& series = chart.series.emplace_back();
       if (names_lines) series.name = profile.line_name(line);
@@ -115,6 +127,9 @@ Scene profile_scene(const FigureView& view, const Extents& extents, double /*wid
     charts.push_back(std::move(chart));
   }
   Scene scene = scene_of(charts);
+  if (profile.positions && profile.positions->units == "degrees") {
+    for (Panel& panel : scene.panels) panel.x.named_ticks = degree_ticks(panel.x.range);
+  }
   if (stride > 1) scene.notes.push_back(fmt::format("Only 1 in {} lines is shown.", stride));
   if (profile.components.size() > most_panels) {
     scene.notes.push_back(fmt::format("Only the first {} of {} components are shown.", most_panels,

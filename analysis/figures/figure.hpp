@@ -46,6 +46,9 @@ struct Figure {
   Index lattice_axes = 2;
   bool hex = false;
   std::vector<bool> periodic;
+  /// Of its rows and its columns, in place of the dimensions' names. Without them, a gallery has no
+  /// axes.
+  std::vector<std::string> axis_names;
 
   Colours colours = Colours::sequential;
   std::vector<double> range;            ///< low and high; from the whole run's values if empty
@@ -63,11 +66,16 @@ struct Figure {
 
   /// Scales span the values of the last step, for a map whose wild start would flatten its end.
   bool scales_from_end = false;
+  /// The colour scale reaches 0, so that nearly equal amounts look nearly equal.
+  bool scales_from_zero = false;
+  /// A sheet's cells also give their values as numbers, other than 0, where those fit.
+  bool writes_values = false;
 
   // For a net.
   bool links = true;        ///< false where the units are not neighbours on any lattice
   bool y_down = false;      ///< the second coordinate counts rows of an image
   std::string unit_values;  ///< (lattice...): colours the units by `colours` and `range`
+  std::string unit_codes;   ///< (lattice...): codes into `names`, which colour the units instead
   std::string points;       ///< (sample, coordinate): stimuli, drawn faintly behind
   std::string point_codes;  ///< (sample): codes into `names`, which colour the points
   std::string marks;        ///< (mark, coordinate): points singled out and named by their labels

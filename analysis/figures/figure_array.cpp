@@ -146,11 +146,19 @@ std::vector<Index> strided(Index count, Index stride) {
 
 ColourScale colour_scale(const Figure& figure, Interval extent, const FigureArray& array) {
   if (figure.colours == Colours::diverging) extent.include(Interval{-extent.high, -extent.low});
+  if (figure.scales_from_zero) extent.include(0.0);
   const Interval range =
       figure.range.empty() ? extent.padded(0) : Interval{figure.range[0], figure.range[1]};
   ColourScale scale{figure.colours, {.range = range, .label = array.label()}, figure.range_ends};
+  for (std::string& end : scale.ends) end = in_words(end);
   if (figure.colours == Colours::cyclic) scale.axis.named_ticks = angle_ticks(range);
   return scale;
+}
+
+void name_axes(const Figure& figure, Panel& panel) {
+  if (figure.axis_names.size() != 2) return;
+  panel.y.label = figure.axis_names[0];
+  panel.x.label = figure.axis_names[1];
 }
 
 std::vector<std::string> read_texts(const FigureView& view, const std::string& path) {

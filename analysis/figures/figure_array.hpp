@@ -65,6 +65,8 @@ std::vector<Index> strided(Index count, Index stride = 1);
 
 /// The figure's colours over its range, or else over `extent`.
 ColourScale colour_scale(const Figure& figure, Interval extent, const FigureArray& array);
+/// Gives the panel the figure's `axis_names`, if it has them.
+void name_axes(const Figure& figure, Panel& panel);
 
 std::vector<std::string> read_texts(const FigureView& view, const std::string& path);
 /// The names of the figure's codes: those it gives, or else numbers up to the highest.

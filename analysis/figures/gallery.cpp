@@ -110,6 +110,16 @@ Raster mosaic(const Gallery& gallery, const Figure& figure, const ColourScale& s
   return raster;
 }
 
+/// Numbers the tiles along an axis of pixels, of which one lies between any two tiles.
+void number_tiles(Axis& axis, Index count, Index stride) {
+  const std::vector<Index> shown = strided(count, stride);
+  const double pitch = (axis.range.size() + 1) / std::ssize(shown);
+  for (const Index index : shown) {
+    const double middle = (std::ssize(axis.named_ticks) + 0.5) * pitch - 1;
+    axis.named_ticks.push_back({middle, std::to_string(index)});
+  }
+}
+
 Scene gallery_scene(const FigureView& view, const Extents& extents, double width_pt) {
   const Gallery gallery(view);
   const FigureArray& array = gallery.array;
@@ -137,7 +147,12 @@ Scene gallery_scene(const FigureView& view, const Extents& extents, double width
         {mosaic(gallery, view.figure, scale, tile_rows(array, layer, stride), is_staggered)});
     panel.title = array.layer_title(layer);
     panel.aspect = panel.y.range.size() / panel.x.range.size();
-    panel.x.is_shown = panel.y.is_shown = false;
+    panel.x.is_shown = panel.y.is_shown = !view.figure.axis_names.empty() && !is_chain;
+    name_axes(view.figure, panel);
+    if (panel.x.is_shown) {
+      number_tiles(panel.x, array.columns(), stride);
+      number_tiles(panel.y, array.rows(), stride);
+    }
     panel.border = Panel::Border::none;
     scene.panels.push_back(std::move(panel));
   }

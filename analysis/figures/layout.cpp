@@ -61,7 +61,8 @@ double page_width_pt(const FigureStyle& style, Index panel_count) {
 
 Layout::Layout(const Scene& scene, const FigureStyle& style)
     : em_(style.font_size_pt),
-      size_{page_width_pt(style, std::ssize(scene.panels)), margin_em * em_},
+      size_{page_width_pt(style, std::ssize(scene.panels) * (scene.is_crowded ? 3 : 1)),
+            margin_em * em_},
       legend_(scene.legend, room(), em_) {
   if (scene.panels.empty()) throw Error("there is nothing to draw");
   Index columns = column_count(scene, room() / em_);

@@ -51,6 +51,11 @@ Raster hex_cells_image(const Raster& cells, const Panel& panel, Index width, Ind
 }
 
 constexpr double label_padding = 0.18;  // of the text's size
+constexpr double smallest_text_em = 0.48;
+
+Colour legible_on(Colour ground) {
+  return 0.3 * red(ground) + 0.59 * green(ground) + 0.11 * blue(ground) > 128 ? ink : paper;
+}
 
 struct MarkPainter {
   Canvas& canvas;
@@ -85,7 +90,7 @@ struct MarkPainter {
     }
   }
 
-  void operator()(const Cells& cells) const {
+  void draw_colours(const Cells& cells) const {
     constexpr std::size_t most_shapes = 4096;
     const bool is_vector = canvas.medium() == Medium::vectors;
     if (cells.colours.pixels.size() <= most_shapes &&
@@ -104,6 +109,30 @@ struct MarkPainter {
     canvas.image(cells.is_hex ? hex_cells_image(cells.colours, panel, width, height)
                               : square_cells_image(cells.colours, width, height),
                  box);
+  }
+
+  void write_texts(const Cells& cells) const {
+    Size largest;
+    for (const std::string& words : cells.texts) {
+      const Size size = Text{words, em}.size();
+      largest = {std::max(largest.width, size.width), std::max(largest.height, size.height)};
+    }
+    if (largest.width == 0) return;
+    const double size_em = std::min({1.0, 0.9 * box.width / panel.x.range.size() / largest.width,
+                                     box.height / panel.y.range.size() / largest.height});
+    if (size_em < smallest_text_em) return;
+    for (Index i = 0; i < std::ssize(cells.texts); ++i) {
+      const Text text{cells.texts[i], size_em * em};
+      const auto [width, height] = text.size();
+      const Point centre = place(cells.centre(i / cells.colours.width, i % cells.colours.width));
+      canvas.text(text, {centre.x - width / 2, centre.y - height / 2},
+                  legible_on(cells.colours.pixels[i]));
+    }
+  }
+
+  void operator()(const Cells& cells) const {
+    draw_colours(cells);
+    write_texts(cells);
   }
 
   void operator()(const Lines& lines) const {
@@ -166,7 +195,7 @@ struct MarkPainter {
 
   void operator()(const Labels& labels) const {
     std::vector<std::pair<Text, Box>> spots;
-    for (const double size : {0.85, 0.7, 0.58, 0.48}) {
+    for (const double size : {0.85, 0.7, 0.58, smallest_text_em}) {
       spots = spots_for(labels, size * em);
       if (!labels.may_shrink || spots.size() == labels.items.size()) break;
     }

@@ -30,6 +30,7 @@ struct Net {
       return array;
     };
     values = read(figure.unit_values, figure.lattice_axes, units.items, false);
+    unit_codes = read(figure.unit_codes, figure.lattice_axes, units.items, false);
     moved_from = read(figure.moved_from, figure.lattice_axes, units.items, true);
     points = read(figure.points, 1, -1, true);
     point_codes = read(figure.point_codes, 1, points ? points->items : 0, false);
@@ -40,6 +41,7 @@ struct Net {
   FigureArray units;
   std::vector<Index> coordinates;
   std::optional<FigureArray> values;
+  std::optional<FigureArray> unit_codes;
   std::optional<FigureArray> moved_from;
   std::optional<FigureArray> points;
   std::optional<FigureArray> point_codes;
@@ -56,7 +58,9 @@ Extents net_extents(const FigureView& view) {
   const Net net(view);
   Extents extents(of_coordinates);
   if (net.values) extents[of_values] = net.values->extent();
-  if (net.point_codes) extents[of_codes] = net.point_codes->extent();
+  for (const auto* codes : {&net.point_codes, &net.unit_codes}) {
+    if (*codes) extents[of_codes].include((*codes)->extent());
+  }
   for (const Index coordinate : net.coordinates) {
     Interval& extent = extents.emplace_back(net.units.extent(coordinate));
     for (const auto* other : {&net.moved_from, &net.points, &net.marks, &net.guide}) {
@@ -134,23 +138,26 @@ double size_among(Index count, double smallest, double largest) {
   return std::clamp(smallest * std::sqrt(1500.0 / count), smallest, largest);
 }
 
-Dots stimuli(const FigureView& view, const Net& net, std::vector<Point> places,
-             const Interval& codes, Scene& scene) {
+Colour colour_of_code(const FigureView& view, const FigureArray& codes, Index item,
+                      Index name_count) {
+  const Index code = code_of(view, codes, item, name_count);
+  return code < 0 ? faint_ink : category_colour(code);
+}
+
+Dots stimuli(const FigureView& view, const Net& net, std::vector<Point> places, Index name_count) {
   const Index count = std::ssize(places);
   Dots dots{std::move(places), std::vector(count, faint_ink), size_among(count, 0.13, 0.25), 0.3};
   if (!net.point_codes) return dots;
-  const std::vector<std::string> names = code_names(view, codes);
-  scene.legend = legend_of(names, LegendEntry::Symbol::dot);
   dots.opacity = 0.55;
-  for (Index i = 0; i < count; ++i) {
-    const Index code = code_of(view, *net.point_codes, i, std::ssize(names));
-    if (code >= 0) dots.colours[i] = category_colour(code);
-  }
+  for (Index i = 0; i < count; ++i)
+    dots.colours[i] = colour_of_code(view, *net.point_codes, i, name_count);
   return dots;
 }
 
-void add_units(Panel& panel, const Net& net, const Mesh& mesh, const Figure& figure,
-               const std::vector<Point>& places, const std::optional<ColourScale>& scale) {
+void add_units(Panel& panel, const Net& net, const Mesh& mesh, const FigureView& view,
+               const std::vector<Point>& places, const std::optional<ColourScale>& scale,
+               Index name_count) {
+  const Figure& figure = view.figure;
   const Index count = std::ssize(mesh.units);
   if (figure.links) {
     Lines links{.pen = {scale ? faint_ink : ink, size_among(count, 0.045, 0.11)}};
@@ -167,6 +174,13 @@ void add_units(Panel& panel, const Net& net, const Mesh& mesh, const Figure& fig
   for (const Index unit : mesh.units) {
     dots.centres.push_back(places[unit]);
     dots.colours.push_back(is_coloured ? (*scale)((*net.values)(unit)) : ink);
+  }
+  if (net.unit_codes) {
+    // Dark rims tell the units from the stimuli of their colours.
+    panel.marks.emplace_back(Dots{dots.centres, std::vector(count, ink), 1.1 * dots.radius});
+    dots.radius *= 0.8;
+    for (Index i = 0; i < count; ++i)
+      dots.colours[i] = colour_of_code(view, *net.unit_codes, mesh.units[i], name_count);
   }
   panel.marks.emplace_back(std::move(dots));
 }
@@ -186,12 +200,17 @@ Scene net_scene(const FigureView& view, const Extents& extents, double /*width_p
     scene.notes.push_back(fmt::format("Only 1 in {} lines of the lattice is shown.", mesh.stride));
   if (!space.note().empty()) scene.notes.push_back(space.note());
   if (net.values) scene.scale = colour_scale(figure, extents[of_values], *net.values);
+  std::vector<std::string> names;
+  if (net.point_codes || net.unit_codes) names = code_names(view, extents[of_codes]);
+  scene.legend = legend_of(names, LegendEntry::Symbol::dot);
   if (net.points)
-    panel.marks.emplace_back(
-        stimuli(view, net, space.places(*net.points), extents[of_codes], scene));
-  if (net.guide)
-    panel.marks.emplace_back(Lines{.paths = {space.places(*net.guide)}, .pen = {accent, 0.14}});
-  add_units(panel, net, mesh, figure, places, scene.scale);
+    panel.marks.emplace_back(stimuli(view, net, space.places(*net.points), std::ssize(names)));
+  if (net.guide) {
+    // Among coloured codes, a coloured line would seem to belong to one of them.
+    const Pen pen = names.empty() ? Pen{accent, 0.14} : Pen{ink, 0.1, true};
+    panel.marks.emplace_back(Lines{.paths = {space.places(*net.guide)}, .pen = pen});
+  }
+  add_units(panel, net, mesh, view, places, scene.scale, std::ssize(names));
   if (net.moved_from) {
     const std::vector<Point> before = space.places(*net.moved_from);
     Arrows arrows{.pen = {accent, 0.1}};
@@ -200,10 +219,10 @@ Scene net_scene(const FigureView& view, const Extents& extents, double /*width_p
   }
   if (net.marks) {
     const std::vector<Point> marked = space.places(*net.marks);
-    const std::vector<std::string>& names = net.marks->outer.front().labels;
+    const std::vector<std::string>& mark_names = net.marks->outer.front().labels;
     Labels labels{.is_beside = true};
-    for (std::size_t i = 0; i < std::min(names.size(), marked.size()); ++i)
-      labels.items.emplace_back(marked[i], names[i]);
+    for (std::size_t i = 0; i < std::min(mark_names.size(), marked.size()); ++i)
+      labels.items.emplace_back(marked[i], mark_names[i]);
     panel.marks.emplace_back(Dots{marked, std::vector(marked.size(), accent), 0.3});
     panel.marks.emplace_back(std::move(labels));
   }

@@ -29,8 +29,9 @@ std::string NetSpace::note() const {
   std::vector<std::string> spans;
   spans.reserve(axes_.size());
   for (const Axis& axis : axes_) {
-    spans.push_back(fmt::format("{} from {} to {}", axis.label, rounded(axis.range.low),
-                                rounded(axis.range.high)));
+    spans.push_back(fmt::format("{} from {} to {}", axis.label,
+                                number_within(axis.range.low, axis.range),
+                                number_within(axis.range.high, axis.range)));
   }
   return fmt::format("The box spans {}.", join(spans, ", "));
 }

@@ -125,8 +125,11 @@ void add_overlays(const FigureView& view, const FigureArray& sheet, Index layer,
     add_pinwheels(read_overlay(view, figure.pinwheels, sheet), layer, panel, scene);
   if (!figure.path.empty()) add_path(places_of(view, figure.path, sheet, layer, panel), panel);
   if (!figure.words.empty()) {
-    panel.marks.emplace_back(word_labels(read_texts(view, figure.words),
-                                         places_of(view, figure.word_units, sheet, layer, panel)));
+    constexpr std::size_t most_in_a_column = 60;
+    const std::vector<std::string> words = read_texts(view, figure.words);
+    scene.is_crowded = words.size() > most_in_a_column;
+    panel.marks.emplace_back(
+        word_labels(words, places_of(view, figure.word_units, sheet, layer, panel)));
   }
 }
 

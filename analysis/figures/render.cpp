@@ -56,7 +56,7 @@ std::string surround_png(const Layout& layout, const Scene& scene, double dpi) {
 
 bool is_pixelated(const Panel& panel) {
   const Cells* cells = panel.marks.size() == 1 ? std::get_if<Cells>(panel.marks.data()) : nullptr;
-  return cells != nullptr && !cells->is_hex;
+  return cells != nullptr && !cells->is_hex && cells->texts.empty();
 }
 
 std::string window_png(const Layout& layout, const Scene& scene, Index panel, double dpi) {

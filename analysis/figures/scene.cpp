@@ -25,12 +25,13 @@ void Scene::add_to_legend(const std::vector<LegendEntry>& entries) {
 
 Panel panel_of(Cells cells) {
   const double reach = cells.is_hex ? 2.0 / 3 : 0.5;
-  Panel panel{
-      .x = {.range = {-0.5, cells.colours.width - (cells.is_hex ? 0.0 : 0.5)}, .is_whole = true},
-      .y = {.range = {-reach, cells.colours.height - 1 + reach},
-            .is_reversed = true,
-            .is_whole = true},
-      .border = cells.is_hex ? Panel::Border::none : Panel::Border::box};
+  Panel panel{.x = {.range = {-0.5, cells.colours.width - (cells.is_hex ? 0.0 : 0.5)},
+                    .is_whole = true,
+                    .last_tick = cells.colours.width - 1.0},
+              .y = {.range = {-reach, cells.colours.height - 1 + reach},
+                    .is_reversed = true,
+                    .is_whole = true},
+              .border = cells.is_hex ? Panel::Border::none : Panel::Border::box};
   // The cells of a long strip stretch, so that it stays more than a line.
   constexpr double longest = 12;
   const double height = panel.y.range.size() * (cells.is_hex ? hex_row_spacing : 1);

@@ -18,6 +18,8 @@ inline constexpr double hex_row_spacing = 0.8660254037844386;
 struct Cells {
   Raster colours;
   bool is_hex = false;  ///< odd rows lie 1/2 further right
+  /// Row by row, or none. They are written only if all fit in their cells.
+  std::vector<std::string> texts;
 
   Point centre(Index row, Index column) const;
   /// Clockwise, from the top corner of a hexagon or the top left of a square.
@@ -93,6 +95,7 @@ struct Scene {
   std::optional<ColourScale> scale;  ///< of all panels
   std::vector<LegendEntry> legend;
   std::vector<std::string> notes;  ///< sentences, such as on what was left out
+  bool is_crowded = false;         ///< its words need the whole width of a page
 
   /// Passes over those that are there already.
   void add_to_legend(const std::vector<LegendEntry>& entries);

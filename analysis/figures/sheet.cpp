@@ -13,7 +13,7 @@ namespace {
 constexpr Index most_panels = 36;
 
 void label_axis(Axis& axis, const Dimension& dimension) {
-  axis.label = dimension.name;
+  axis.label = in_words(dimension.name);
   if (std::ssize(dimension.labels) == dimension.size)
     axis.named_ticks = category_ticks(dimension.labels);
 }
@@ -29,7 +29,19 @@ Panel layer_panel(const Figure& figure, const FigureArray& array, Index layer,
   label_axis(panel.x, array.outer.back());
   panel.y.is_shown = array.outer.size() > 1;
   if (panel.y.is_shown) label_axis(panel.y, array.outer[array.outer.size() - 2]);
+  name_axes(figure, panel);
   return panel;
+}
+
+void write_values(Cells& cells, const FigureArray& array, Index layer, Index component,
+                  const Interval& range) {
+  constexpr std::size_t most_cells = 4096;
+  if (cells.colours.pixels.size() > most_cells) return;
+  for (Index i = 0; i < std::ssize(cells.colours.pixels); ++i) {
+    const double value = array(array.unit(layer, 0, 0) + i, component);
+    const std::string text = std::isnan(value) ? "" : number_within(value, range);
+    cells.texts.push_back(text == "0" ? "" : text);
+  }
 }
 
 std::vector<Index> shown_layers(const FigureArray& array, Scene& scene) {
@@ -66,8 +78,12 @@ Scene sheet_scene(const FigureView& view, const Extents& extents, double /*width
     for (const Index layer : layers) {
       Panel panel = layer_panel(view.figure, array, layer,
                                 [&](Index unit) { return scale(array(unit, components[i])); });
+      if (view.figure.writes_values) {
+        write_values(std::get<Cells>(panel.marks.front()), array, layer, components[i],
+                     scale.axis.range);
+      }
       add_overlays(view, array, layer, panel, scene);
-      const std::string name = array.component_name(components[i]);
+      const std::string name = in_words(array.component_name(components[i]));
       panel.title = name + (name.empty() || panel.title.empty() ? "" : ", ") + panel.title;
       if (components.size() > 1) panel.x.is_shown = panel.y.is_shown = false;
       if (!shares_scale) panel.scale = scale;
@@ -186,7 +202,10 @@ Scene regions_scene(const FigureView& view, const Extents& extents, double /*wid
     if (std::max(array.rows(), array.columns()) <= 100)
       panel.marks.emplace_back(region_borders(cells, in_layer));
     add_overlays(view, array, layer, panel, scene);
-    if (view.figure.words.empty()) panel.marks.emplace_back(region_labels(cells, in_layer, names));
+    // Along a single row, names would cover the patches beside their own.
+    const bool leaves_names_to_legend = array.rows() == 1 && !scene.legend.empty();
+    if (view.figure.words.empty() && !leaves_names_to_legend)
+      panel.marks.emplace_back(region_labels(cells, in_layer, names));
     scene.panels.push_back(std::move(panel));
   }
   return scene;

@@ -79,7 +79,7 @@ std::string charts_html(const SweepResults& results) {
   });
   return fmt::format(
       "<h2>Measures</h2>\n<p>The mean over seeds at the end of the run, with its 95% confidence "
-      "interval.</p>\n<div class=\"grid\">\n{}</div>\n",
+      "interval. Faint dots are single seeds.</p>\n<div class=\"grid\">\n{}</div>\n",
       join(figures, ""));
 }
 

@@ -57,7 +57,8 @@ class Dipoles : public Subject {
              .title = "Which unit owns which cells",
              .caption = "The crossings are the cells, coloured by the unit with the largest weight "
                         "on them. Each link between two has the colour of that dipole's winner.",
-             .array = "maps/territories"}};
+             .array = "maps/territories",
+             .axis_names = {"y (half cells)", "x (half cells)"}}};
   }
 
  private:

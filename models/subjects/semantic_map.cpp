@@ -133,7 +133,8 @@ std::vector<Figure> SemanticMap::figures(const Lattice& lattice) const {
     figure.kind = Figure::Kind::regions;
     figure.caption =
         "Each word is written at the unit that responds to it most, and each unit has the colour "
-        "of its best word's group. The map was never told the groups.";
+        "of its best word's group, or is blank if that has none. The map was never told the "
+        "groups.";
     figure.array = "maps/group";
     figure.names = "inputs/group_names";
   }

@@ -8,6 +8,7 @@
 #include <png.h>
 
 #include "analysis/figures/layout.hpp"
+#include "analysis/figures/render.hpp"
 #include "analysis/figures/views.hpp"
 #include "experiment/page.hpp"
 #include "experiment/report.hpp"
@@ -157,6 +158,40 @@ TEST_CASE("a scale may span the last step alone", "[figures]") {
   CHECK(colour_at(run, sheet, {1, 0}) == map_colour(Colours::sequential, 1.0 / 21));
   sheet.scales_from_end = true;
   CHECK(colour_at(run, sheet, {1, 0}) == map_colour(Colours::sequential, 1));
+}
+
+TEST_CASE("a sheet may start its scale at 0, write its values and name its axes", "[figures]") {
+  const Run run;
+  CHECK(run.scene({.array = "maps/flat", .scales_from_zero = true})
+            .scale.value_or(ColourScale{})
+            .axis.range.size() == 7);
+  const Panel panel =
+      run.scene({.array = "maps/tint", .axis_names = {"down", "across"}, .writes_values = true})
+          .panels.at(0);
+  CHECK(std::get<Cells>(panel.marks.at(0)).texts ==
+        std::vector<std::string>{"", "0.1", "20", "", "5", "−10"});
+  CHECK_FALSE(is_pixelated(panel));
+  CHECK(panel.x.label == "across");
+}
+
+TEST_CASE("a gallery with named axes numbers its tiles at their middles", "[figures]") {
+  const Run run;
+  Figure figure = gallery;
+  CHECK_FALSE(run.scene(figure).panels.at(0).x.is_shown);
+  figure.axis_names = {"cluster", "unit"};
+  const Axis axis = run.scene(figure).panels.at(0).x;
+  REQUIRE(axis.named_ticks.size() == 3);
+  CHECK(axis.fraction(axis.named_ticks[1].value) == 0.5);
+}
+
+TEST_CASE("a net's units may take the colours of their codes", "[figures]") {
+  const Run run;
+  Figure figure = net;
+  figure.unit_codes = "maps/part";
+  figure.names = "inputs/parts";
+  CHECK(colour_at(run, figure, {1, 0}) == category_colour(0));
+  CHECK(colour_at(run, figure, {2, 0}) == category_colour(1));
+  CHECK(run.scene(figure).legend.size() == 2);
 }
 
 TEST_CASE("regions and galleries take the colours of their codes and channels", "[figures]") {
