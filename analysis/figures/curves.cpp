@@ -28,7 +28,7 @@ Chart measure_chart(const FigureViews& views, const std::string& measure) {
     chart.series.push_back({view.title, {steps.begin(), steps.end()}, values.numbers()});
     chart.y_label = with_units(values.long_name.empty() ? measure : values.long_name, values.units);
     for (const auto& [name, range] : view.log->header().phases) {
-      const Chart::Span span{name, static_cast<double>(range.begin),
+      const Chart::Span span{in_words(name), static_cast<double>(range.begin),
                              static_cast<double>(std::min(range.end, steps.back()))};
       const auto is_same = [&](const Chart::Span& other) {
         return other.name == span.name && other.begin == span.begin && other.end == span.end;

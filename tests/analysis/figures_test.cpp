@@ -88,6 +88,7 @@ TEST_CASE("an axis of 26 classes names each of them", "[figures]") {
   for (char letter = 'A'; letter <= 'Z'; ++letter) names.emplace_back(1, letter);
   Scene scene{.panels = {panel_of({Raster(26, 26)})}};
   scene.panels[0].x.named_ticks = scene.panels[0].y.named_ticks = category_ticks(names);
+  scene.panels[0].y.label = "true label";
   const Raster before = drawn(scene);
   (scene.panels[0].*GENERATE(&Panel::x, &Panel::y)).named_ticks[1].label = "P";
   CHECK_FALSE(std::ranges::equal(drawn(scene).pixels, before.pixels));
