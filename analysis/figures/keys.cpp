@@ -5,8 +5,6 @@
 
 namespace cortimap::drawing {
 
-using Symbol = LegendEntry::Symbol;
-
 ColourBar::ColourBar(const ColourScale& scale, double room, double em)
     : colours_(scale.colours), length_(std::min(room - em, 17 * em)), thickness_(0.7 * em) {
   ruler_ = Ruler(scale.axis, Ruler::Side::bottom, length_, room, em);
@@ -38,7 +36,7 @@ Legend::Legend(const std::vector<LegendEntry>& entries, double room, double em)
     : em_(em), symbol_width_(0.8 * em) {
   if (entries.empty()) return;
   const auto is_line = [](const LegendEntry& entry) {
-    return entry.symbol == Symbol::line || entry.symbol == Symbol::dashes;
+    return entry.symbol == LegendEntry::Symbol::line || entry.symbol == LegendEntry::Symbol::dashes;
   };
   if (std::ranges::any_of(entries, is_line)) symbol_width_ = 1.6 * em;
   const double indent = symbol_width_ + 0.35 * em;
@@ -77,13 +75,13 @@ void Legend::draw(Canvas& canvas, Point top_centre) const {
     const double left = top_centre.x - size_.width / 2 + top_left.x;
     const double top = top_centre.y + top_left.y;
     const double middle = top + 0.53 * em_;
-    if (entry.symbol == Symbol::patch) {
+    if (entry.symbol == LegendEntry::Symbol::patch) {
       canvas.fill(Box{left, middle - 0.4 * em_, symbol_width_, 0.8 * em_}, entry.colour);
-    } else if (entry.symbol == Symbol::dot) {
+    } else if (entry.symbol == LegendEntry::Symbol::dot) {
       canvas.dots(std::array{Point{left + symbol_width_ / 2, middle}}, std::array{entry.colour},
                   0.28 * em_, 1);
     } else {
-      const bool is_dashed = entry.symbol == Symbol::dashes;
+      const bool is_dashed = entry.symbol == LegendEntry::Symbol::dashes;
       canvas.stroke(std::array{Point{left, middle}, Point{left + symbol_width_, middle}},
                     {entry.colour, (is_dashed ? 0.08 : 0.16) * em_, is_dashed});
     }

@@ -113,15 +113,15 @@ Scene scene_of(const FigureViews& views, const Extents& extents, const FigureSty
         panel.title = panel.title.empty() ? view.title : view.title + ": " + panel.title;
       }
     }
-    // Side by side, the gap between two galleries would pass for one between their tiles.
-    if (count > 1 && view.figure.kind == Figure::Kind::gallery) {
-      for (Panel& panel : scene.panels) panel.border = Panel::Border::box;
-    }
     all.is_crowded |= scene.is_crowded;
     std::ranges::move(scene.panels, std::back_inserter(all.panels));
     all.add_to_legend(scene.legend);
     if (!all.scale) all.scale = scene.scale;
     if (all.notes.empty()) all.notes = scene.notes;
+  }
+  // Side by side, the gap between two galleries would pass for one between their tiles.
+  if (count > 1 && views.front().figure.kind == Figure::Kind::gallery) {
+    for (Panel& panel : all.panels) panel.border = Panel::Border::box;
   }
   if (all.panels.size() > 4) std::ranges::for_each(all.panels, hide_cell_numbers);
   return all;
