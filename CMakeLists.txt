@@ -21,12 +21,12 @@ target_include_directories(cortimap_library INTERFACE
 cortimap_layer(sim
   PUBLIC fmt::fmt
   PRIVATE Eigen3::Eigen hdf5::hdf5 hdf5::hdf5_hl OpenMP::OpenMP_CXX PkgConfig::highway
-    PkgConfig::sndfile ${toml_target} PNG::PNG ZLIB::ZLIB)
+    PkgConfig::sndfile ${toml_target} PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
 cortimap_layer(analysis
   PUBLIC cortimap_sim
   PRIVATE Boost::headers Eigen3::Eigen GIF::GIF nlohmann_json::nlohmann_json PkgConfig::pangocairo PNG::PNG)
 cortimap_layer(models PUBLIC cortimap_analysis)
-cortimap_layer(experiment PUBLIC cortimap_models PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+cortimap_layer(experiment PUBLIC cortimap_models PRIVATE nlohmann_json::nlohmann_json)
 cortimap_layer(cli PUBLIC cortimap_experiment PRIVATE Boost::program_options)
 cortimap_program(cortimap cli/main.cpp)
 

@@ -7,7 +7,7 @@ file(RELATIVE_PATH shipped_from_library /${CMAKE_INSTALL_LIBDIR} /${shipped})
 file(RELATIVE_PATH library_from_program /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR})
 set(origin $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 
-set_property(SOURCE experiment/shipped.cpp
+set_property(SOURCE sim/core/installation.cpp
   PROPERTY COMPILE_DEFINITIONS CORTIMAP_SHIPPED="${shipped_from_library}")
 set_target_properties(cortimap_library PROPERTIES OUTPUT_NAME cortimap EXPORT_NAME cortimap
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})

@@ -2,27 +2,16 @@
 
 #include <algorithm>
 
-#include <dlfcn.h>
-
 #include "sim/core/error.hpp"
+#include "sim/core/installation.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap {
-namespace {
-
-/// It lies at a fixed path from the library, wherever that is.
-Path shipped_folder() {
-  static const char within_the_library = 0;
-  Dl_info library{};
-  dladdr(&within_the_library, &library);
-  return canonical(canonical(Path(library.dli_fname)).parent_path() / CORTIMAP_SHIPPED / "configs");
-}
-
-}  // namespace
 
 std::vector<Path> shipped_configs() {
   std::vector<Path> configs;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(shipped_folder())) {
+  const Path folder = canonical(shipped_folder() / "configs");
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     if (entry.path().extension() == ".toml") configs.push_back(entry.path());
   }
   std::ranges::sort(configs, {},

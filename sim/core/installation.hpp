@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sim/core/files.hpp"
+
+namespace cortimap {
+
+/// The folder of the files that come with cortimap. It lies at a fixed path from the library,
+/// wherever that is.
+Path shipped_folder();
+
+}  // namespace cortimap
