@@ -19,6 +19,7 @@ dependencies:
   - nlohmann_json
   - cairo
   - pango
+  - fontconfig
   - glib
   - expat
   - libpng
@@ -27,4 +28,11 @@ dependencies:
   - zlib
   - font-ttf-dejavu-sans-mono
   - catch2
-  - python
+  # For the Python package.
+  - python>=3.11
+  - pip
+  - numpy
+  - pandas
+  - scikit-learn>=1.6
+  - xarray>=2024.10
+  - h5py

@@ -15,6 +15,10 @@ function(cortimap_unify target)
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endfunction()
 
+# These include Highway or zlib, which a user of the installed package need not have.
+set(private_headers
+  "kernels/(simd|steps_inl|targets)|formats/(binary_array|input_file|line_reader|row_reader)")
+
 # cortimap_layer(NAME link-arguments...) compiles the folder NAME/ into the library. A layer sees
 # only its own headers and those of the layers that it links, so an include that points upward does
 # not compile.
@@ -31,7 +35,7 @@ function(cortimap_layer name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${view}/${name} SYMBOLIC)
   target_include_directories(cortimap_${name} PUBLIC ${view})
   install(DIRECTORY ${name} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cortimap COMPONENT development
-    FILES_MATCHING PATTERN *.hpp)
+    FILES_MATCHING PATTERN *.hpp REGEX "/(${private_headers})\\.hpp$" EXCLUDE)
 
   # A page's style sheet or script becomes a string literal: #include "NAME/report.css.inc".
   file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${name}/*.css ${name}/*.js)

@@ -24,6 +24,10 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fopenmp-simd
   -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 # g++ 12 sees overlapping copies in std::string where there are none.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# g++ 15 sees faults in temporaries of the ?: operator and in std::copy_n where there are none.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 15)
+  add_compile_options(-Wno-dangling-pointer -Wno-stringop-overflow)
+endif()
 # Nothing replaces the library's functions, so they may be inlined into each other.
 add_compile_options($<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
 add_compile_definitions(EIGEN_DONT_PARALLELIZE)

@@ -1,6 +1,7 @@
 """An installation that has been moved, and somebody's own model built against it."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -33,6 +34,30 @@ def test_a_moved_installation_finds_its_own_configs_and_data(cortimap, prefix, t
         assert log["maps/ocularity"].ndim == 3
     with h5py.File(tmp_path / "lvq.h5") as log:
         assert Path(log.attrs["input_names"][0]).is_relative_to(prefix)
+
+
+def test_no_installed_file_names_the_checkout(prefix):
+    for file in prefix.rglob("*"):
+        assert file.is_dir() or bytes(PROJECT) + b"/" not in file.read_bytes(), file
+
+
+def test_installed_headers_need_only_each_other_and_fmt(prefix):
+    folder = prefix / "include" / "cortimap"
+    for header in folder.rglob("*.hpp"):
+        text = header.read_text()
+        for name in re.findall(r'#include "(.*)"', text):
+            assert (folder / name).exists(), header
+        for name in re.findall(r"#include <(.*)>", text):
+            assert re.fullmatch(r"[a-z_]+|fmt/.*|xmmintrin\.h", name), header
+
+
+def test_a_missing_library_is_named_with_what_to_install(tmp_path):
+    hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("GIF", "HDF5")]
+    command = ("cmake", "-S", PROJECT, "-B", tmp_path, "-G", "Ninja", *hidden)
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode != 0
+    assert "cannot find: GIF, HDF5" in result.stderr
+    assert re.search("apt-get install .*libhdf5-dev", result.stderr)
 
 
 def test_a_new_model_gets_configs_logs_resume_sweeps_and_reports(cortimap, prefix, tmp_path):
