@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <mutex>
 #include <numbers>
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
+#include <fontconfig/fontconfig.h>
 #include <pango/pangocairo.h>
 
 #include "sim/core/error.hpp"
+#include "sim/core/installation.hpp"
 #include "sim/core/memory.hpp"
 
 namespace cortimap::drawing {
@@ -20,8 +23,20 @@ using Owned = std::unique_ptr<Object, std::integral_constant<decltype(release), 
 using Surface = Owned<cairo_surface_t, cairo_surface_destroy>;
 using OwnedLayout = Owned<PangoLayout, g_object_unref>;
 
+/// The self-contained wheel has a fontconfig of its own, for which the system's settings may be
+/// missing or too new. So it alone ships settings and fonts.
+void use_shipped_fonts() {
+  const Path settings = shipped_folder() / "fonts" / "fonts.conf";
+  if (!exists(settings)) return;
+  const Owned<FcConfig, FcConfigDestroy> config(FcConfigCreate());
+  FcConfigParseAndLoad(config.get(), reinterpret_cast<const FcChar8*>(settings.c_str()), FcTrue);
+  FcConfigSetCurrent(config.get());
+}
+
 /// Without hinting, text has the same size at every resolution, so one layout serves all formats.
 OwnedLayout new_layout() {
+  static std::once_flag once;
+  std::call_once(once, use_shipped_fonts);
   const Owned<PangoContext, g_object_unref> context(
       pango_font_map_create_context(pango_cairo_font_map_get_default()));
   const Owned<cairo_font_options_t, cairo_font_options_destroy> options(
