@@ -39,9 +39,10 @@ pkg_check_modules(pangocairo IMPORTED_TARGET pangocairo fontconfig)
 pkg_check_modules(sndfile IMPORTED_TARGET sndfile)
 
 # Debian's pkg-config file links the compiled library, which builds faster. conda-forge has none.
-pkg_check_modules(tomlplusplus IMPORTED_TARGET tomlplusplus)
-if(tomlplusplus_FOUND)
-  set(toml_target PkgConfig::tomlplusplus)
+pkg_check_modules(toml IMPORTED_TARGET tomlplusplus)
+if(toml_FOUND)
+  set(tomlplusplus_FOUND TRUE)
+  set(toml_target PkgConfig::toml)
 else()
   find_package(tomlplusplus CONFIG)
   set(toml_target tomlplusplus::tomlplusplus)
