@@ -8,7 +8,7 @@ namespace cortimap {
 
 /// While it lives, this thread takes denormal floats for zero. Weights decay into that range, where
 /// x86 processors are many times slower.
-class FlushDenormals {
+class [[maybe_unused]] FlushDenormals {
 #ifdef __SSE__
  public:
   FlushDenormals() { _mm_setcsr(saved_ | flush_inputs_and_results); }

@@ -45,7 +45,7 @@ HWY_INLINE std::uint64_t bits_of(hn::Mask<Floats> mask) {
 HWY_INLINE Vector load_first(const float* from, Index count) {
 #if HWY_MEM_OPS_MIGHT_FAULT
   std::array<float, lanes> padded{};
-  std::copy_n(from, count, padded.begin());
+  std::copy_n(from, std::min<Index>(count, lanes), padded.begin());
   return load(padded.data());
 #else
   return hn::MaskedLoad(hn::FirstN(floats, count), floats, from);
