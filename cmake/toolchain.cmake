@@ -14,6 +14,12 @@ endif()
 # Outside the kernels, -O3 would only lengthen the build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
+# conda-forge's g++ comes with no plain ar or ranlib, and the machine may have none.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(CMAKE_AR ${CMAKE_CXX_COMPILER_AR})
+  set(CMAKE_RANLIB ${CMAKE_CXX_COMPILER_RANLIB})
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
@@ -24,9 +30,9 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fopenmp-simd
   -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 # g++ 12 sees overlapping copies in std::string where there are none.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
-# g++ 15 sees faults in temporaries of the ?: operator and in std::copy_n where there are none.
+# g++ 15 sees dangling pointers in the temporaries of ?: where there are none.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 15)
-  add_compile_options(-Wno-dangling-pointer -Wno-stringop-overflow)
+  add_compile_options(-Wno-dangling-pointer)
 endif()
 # Nothing replaces the library's functions, so they may be inlined into each other.
 add_compile_options($<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
