@@ -127,8 +127,8 @@ Playable curves(const RunLog& log, const std::vector<Measure>& measures) {
 
 std::string last_measures(const RunLog& log, const std::vector<Measure>& measures) {
   if (measures.empty()) return "";
-  std::string html =
-      fmt::format("<h2>{} measures</h2>\n<table>\n", log.is_complete() ? "Final" : "Latest");
+  std::string html = fmt::format("<h2>{} measures</h2>\n<table class=\"listing\">\n",
+                                 log.is_complete() ? "Final" : "Latest");
   for (const Measure& measure : measures) {
     html +=
         fmt::format("<tr><td><code>{}</code></td><td class=\"number\">{}</td><td>{}</td></tr>\n",
@@ -139,7 +139,8 @@ std::string last_measures(const RunLog& log, const std::vector<Measure>& measure
 }
 
 std::string configuration(const RunHeader& header) {
-  std::string html = fmt::format("<h2>Config</h2>\n<pre>{}</pre>\n", escaped(header.config));
+  std::string html =
+      fmt::format("<h2>Config</h2>\n<pre class=\"config\">{}</pre>\n", escaped(header.config));
   for (const auto& [name, checksum] : header.input_files) {
     html += fmt::format("<p class=\"faint\">Input: <code>{}</code>, {}</p>\n", escaped(name),
                         escaped(checksum));

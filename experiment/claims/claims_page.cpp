@@ -80,13 +80,16 @@ void write_claims_page(const std::vector<Verdict>& verdicts, const ReproduceRequ
   if (request.first_seed) facts += fmt::format(" · seeds from {}", *request.first_seed);
   for (const std::string& assignment : request.assignments) facts += " · " + assignment;
   const std::string title = "Claims: " + tally(verdicts);
-  write_file(output,
-             page::document(
-                 title, fmt::format("<h1>{}</h1>\n<p class=\"faint\">{}</p>\n<p>A claim passes if "
-                                    "every check holds (✓) in its own condition and each of "
-                                    "its controls misses (✗) at least one. Spreads are standard "
-                                    "deviations over seeds.</p>\n<table>\n{}</table>\n{}",
-                                    title, escaped(facts), contents, sections)));
+  write_file(
+      output,
+      page::document(
+          title,
+          fmt::format(
+              "<h1>{}</h1>\n<p class=\"faint\">{}</p>\n<p>A claim passes if "
+              "every check holds (✓) in its own condition and each of "
+              "its controls misses (✗) at least one. Spreads are standard "
+              "deviations over seeds.</p>\n<table class=\"listing contents\">\n{}</table>\n{}",
+              title, escaped(facts), contents, sections)));
 }
 
 }  // namespace cortimap

@@ -109,7 +109,7 @@ std::string maps_html(const SweepResults& results) {
   const bool is_cut = !results.grid.axes.empty() && std::ssize(logs) < results.grid.conditions();
   return fmt::format(
       "<h2>Final maps</h2>\n<p>{}</p>\n{}<h2>The experiment</h2>\n{}<h2>Config of the first "
-      "run</h2>\n<pre>{}</pre>\n",
+      "run</h2>\n<pre class=\"config\">{}</pre>\n",
       is_cut ? fmt::format("One seed of {} of the conditions.", logs.size())
              : "One seed in each panel.",
       join(figures, ""), page::paragraphs(logs.front().header().description),
