@@ -1,0 +1,70 @@
+"""Remake docs/gallery/images with the real program, for the configs that are named or for all.
+
+build/venv/bin/python scripts/gallery_pictures.py [CONFIG...]
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parent.parent
+IMAGES = ROOT / "docs" / "gallery" / "images"
+MOST_BYTES = 100_000
+
+# For each config, its figures and their options for `cortimap plot`.
+PICTURES = {
+    "animals": {"words": ""},
+    "bat": {"tuning": ""},
+    "characters": {"prototypes": ""},
+    "clusters": {"net": ""},
+    "diagnosis": {"labels": ""},
+    "dipoles": {"output": ""},
+    "document_map": {"keywords": "--width 140"},
+    "feature_map": {"orientation": "", "ocularity": ""},
+    "gcal": {"orientation": "", "afferent": ""},
+    "goodhill": {"ocularity": "--step 0,5000,50000,350000", "topography": "", "fields": ""},
+    "hand_amputation": {"hand_map": "--step 0,20000,40000"},
+    "hierarchy": {"fields": "", "orientation": ""},
+    "homunculus": {"body": "", "homunculus": ""},
+    "image_compression": {"reconstruction": "", "prototypes": ""},
+    "lexicon": {"vocabulary": ""},
+    "lgn": {"sections": ""},
+    "lines": {"groups": ""},
+    "phonemes": {"path": "--width 120"},
+    "square": {"net": "--step 0,100,2000,20000"},
+    "triangle": {"net": ""},
+    "tsp": {"ring": "--step 10,40,90", "tour": ""},
+    "word_roles": {"words": ""},
+}
+
+
+def cortimap(*arguments: str | Path) -> None:
+    command = [ROOT / "build" / "cortimap", *arguments, "--quiet", "--force", "--threads", "1"]
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+
+
+def draw(config: str, log: Path) -> None:
+    figures = {figure: options.split() for figure, options in PICTURES[config].items()}
+    steps = [words[words.index("--step") + 1] for words in figures.values() if "--step" in words]
+    recorded = ["--set", f"record.steps=[{','.join(steps)}]"] if steps else []
+    cortimap("run", config, *recorded, "--no-report", "-o", log)
+    for figure, options in figures.items():
+        picture = IMAGES / f"{config}-{figure}.png"
+        cortimap("plot", log, figure, *options, "--dpi", "120", "-o", picture)
+        if picture.stat().st_size > MOST_BYTES:
+            Image.open(picture).convert("RGB").quantize().save(picture, optimize=True)
+        print(f"{picture.name}: {picture.stat().st_size // 1000} kB")
+
+
+def main() -> None:
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for config in sys.argv[1:] or PICTURES:
+            draw(config, Path(folder) / f"{config}.h5")
+
+
+if __name__ == "__main__":
+    main()
