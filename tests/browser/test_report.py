@@ -141,7 +141,8 @@ def test_a_page_shows_its_pictures_and_fits_a_laptop_and_a_phone(cortimap, visit
 
 
 def test_a_heavy_report_leaves_out_frames_to_stay_under_10_mb(cortimap, visit, tmp_path):
-    cortimap("run", "feature_map_published", "--set", "steps=200_000", "-o", "run.h5")
+    heavy = ("--set", "steps=100_000", "--set", "record.snapshots=150")
+    cortimap("run", "feature_map", *heavy, "-o", "run.h5")
     assert (tmp_path / "run.html").stat().st_size < 10_000_000
     page = visit("run.html")
     # A figure that lacks the slider's step names the one that it shows.
