@@ -3,6 +3,7 @@ project(cortimap VERSION 0.2.0 LANGUAGES C CXX) # C only so that FindHDF5 can pr
 
 option(CORTIMAP_TESTS "Define the tests and benchmarks" OFF)
 option(CORTIMAP_PYTHON "Define the Python module; it needs nanobind" OFF)
+option(CORTIMAP_MPI "Define cortimap-mpi; it needs MPI" OFF)
 option(CORTIMAP_FUZZ "Define the fuzzer too; it needs clang" OFF)
 
 include(GNUInstallDirs)
@@ -39,6 +40,9 @@ include(cmake/install.cmake)
 
 if(CORTIMAP_PYTHON)
   add_subdirectory(python)
+endif()
+if(CORTIMAP_MPI)
+  add_subdirectory(mpi)
 endif()
 if(CORTIMAP_TESTS)
   add_subdirectory(tests)

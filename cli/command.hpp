@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/config/conversion.hpp"
+#include "sim/ranks/ranks.hpp"
 
 namespace cortimap::cli {
 
@@ -21,6 +22,7 @@ class Arguments {
  public:
   std::vector<std::string> operands;
   std::map<std::string, std::vector<std::string>> options;
+  std::shared_ptr<Ranks> ranks{};  ///< that it was typed for
 
   bool has(const std::string& name) const { return options.contains(name); }
   std::vector<std::string> all(const std::string& name) const;

@@ -41,7 +41,8 @@ int train_map(const Arguments& arguments) {
   const Path log = output_from(arguments, ".h5");
   require_free(log, arguments.has("force"));
   const Stopwatch planning;
-  const TrainingPlan plan(training_config_from(arguments));
+  const TrainingPlan plan(training_config_from(arguments),
+                          std::make_shared<InputFiles>(arguments.ranks));
   const double preparation = planning.seconds() - plan.files->seconds();
   Progress(arguments.has("quiet")).note(plan.account);
   const Experiment experiment(plan.config, plan.files);

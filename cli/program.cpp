@@ -7,7 +7,6 @@
 #include "cli/command.hpp"
 #include "cli/damage_guard.hpp"
 #include "cli/terminal.hpp"
-#include "sim/core/parallel.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/version.hpp"
 
@@ -34,13 +33,13 @@ std::string overview(const std::vector<Command>& commands) {
 
 void apply_common_options(const Arguments& arguments) {
   if (const auto threads = arguments.number<int>("threads", Range::at_least(1).at_most(1024)))
-    set_thread_count(*threads);
+    set_thread_count(*arguments.ranks, *threads);
   if (const std::string device = arguments.text("device").value_or("cpu"); device != "cpu") {
     throw Error("--device cannot be '{}': this cortimap computes on the cpu only", device);
   }
 }
 
-int dispatch(const std::vector<std::string>& words) {
+int dispatch(const std::vector<std::string>& words, std::shared_ptr<Ranks> ranks) {
   std::vector<Command> commands = running_commands();
   std::ranges::move(data_commands(), std::back_inserter(commands));
   std::ranges::move(reading_commands(), std::back_inserter(commands));
@@ -60,7 +59,8 @@ int dispatch(const std::vector<std::string>& words) {
   } else if (std::ranges::any_of(words, asks_for_help)) {
     print(command->help());
   } else {
-    const Arguments arguments = command->parse({words.begin() + 1, words.end()});
+    Arguments arguments = command->parse({words.begin() + 1, words.end()});
+    arguments.ranks = std::move(ranks);
     apply_common_options(arguments);
     return command->act(arguments);
   }
@@ -72,13 +72,24 @@ int fail(int status, const char* kind, const char* message) {
   return status;
 }
 
-}  // namespace
-
-int run_program(int argc, char** argv) {
+void prepare_process() {
   std::signal(SIGXFSZ, SIG_IGN);  // so that a file-size limit is an error that can be reported
   guard_against_damaged_files();
+}
+
+}  // namespace
+
+Job::Stop prepare_to_serve() {
+  prepare_process();
+  is_interrupted();  // from its first call, a signal only asks for a stop
+  catch_interrupts();
+  return is_interrupted;
+}
+
+int run_program(int argc, char** argv, std::shared_ptr<Ranks> ranks) {
+  prepare_process();
   try {
-    return dispatch({argv + 1, argv + argc});
+    return dispatch({argv + 1, argv + argc}, std::move(ranks));
   } catch (const Error& failure) {
     return fail(bad_input, "", failure.what());
   } catch (const std::filesystem::filesystem_error& failure) {

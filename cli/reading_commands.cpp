@@ -22,6 +22,7 @@ int report(const Arguments& arguments) {
     Progress progress(arguments.has("quiet"));
     for (const std::string& problem : results.problems()) progress.note(problem);
     write_sweep_report(results, output);
+    if (output == report_beside(log)) results.write_summary();
   } else {
     write_report(RunLog(log), output);
   }

@@ -32,7 +32,8 @@ std::optional<BranchPoint> branch_point_from(const Arguments& arguments) {
 int run_config(const Arguments& arguments) {
   const Value config = config_from(arguments);
   const std::optional<BranchPoint> parent = branch_point_from(arguments);
-  const Experiment experiment(parent ? parent->branch(config) : config);
+  const Experiment experiment(parent ? parent->branch(config) : config,
+                              std::make_shared<InputFiles>(arguments.ranks));
   const Path log = output_from(arguments, ".h5");
   return train(arguments, [&](const RunControl& control) {
     return run(experiment, log, arguments.has("force"), control);
@@ -41,7 +42,8 @@ int run_config(const Arguments& arguments) {
 
 int resume_run(const Arguments& arguments) {
   return train(arguments, [&](const RunControl& control) {
-    return resume(arguments.operands.front(), control);
+    return resume(arguments.operands.front(), control,
+                  std::make_shared<InputFiles>(arguments.ranks));
   });
 }
 
@@ -63,57 +65,75 @@ int present_stimulus(const Arguments& arguments) {
   return 0;
 }
 
-BatchControl batch_control(Progress& progress) {
+BatchControl batch_control(const Arguments& arguments, Progress& progress) {
   catch_interrupts();
-  return {[&](Index done, Index total) { progress.show("run", done, total); }, is_interrupted};
+  return {[&](Index done, Index total) { progress.show("run", done, total); }, is_interrupted,
+          arguments.ranks};
 }
 
 int sweep_config(const Arguments& arguments) {
+  if (arguments.has("shard") && !arguments.has("output"))
+    throw Error("--shard needs -o, the folder that the shards share");
   const SweepRequest request{
       .config = config_from(arguments),
       .variations = arguments.all("vary"),
       .seeds = arguments.number<Index>("seeds", Range::at_least(1).at_most(1e6)).value_or(1),
       .parent = branch_point_from(arguments),
       .folder = output_from(arguments, ""),
-      .replace = arguments.has("force")};
+      .replace = arguments.has("force"),
+      .shard = Shard::parse(arguments.text("shard").value_or("0/1"))};
   Progress progress(arguments.has("quiet"));
-  const SweepResults results = sweep(request, batch_control(progress));
+  const SweepResults results = sweep(request, batch_control(arguments, progress));
   progress.clear();
   if (is_interrupted())
     throw RunError("stopped; the same command with -o {} goes on",
                    shell_word(request.folder.string()));
 
   print(arguments.has("json") ? results.to_json() : aligned(results.table()));
-  if (const auto kept = std::ranges::count_if(results.runs, &SweepResults::Run::was_finished);
-      kept > 0) {
-    progress.note(fmt::format("skipped {} runs that had finished already", kept));
+  Index own_runs = 0;
+  Index kept = 0;
+  std::vector<std::string> problems;
+  for (Index i = 0; i < results.grid.runs(); ++i) {
+    if (!request.shard.has(i)) continue;
+    ++own_runs;
+    kept += results.runs[i].was_finished ? 1 : 0;
+    if (!results.runs[i].problem.empty()) problems.push_back(results.problem_of(i));
   }
-  progress.note("summary  " + (request.folder / "summary.csv").string());
-  if (!arguments.has("no-report")) {
-    write_sweep_report(results, report_beside(request.folder));
-    progress.note("report   " + report_beside(request.folder).string());
+  if (kept > 0) progress.note(fmt::format("skipped {} runs that had finished already", kept));
+  if (request.shard.count > 1 && !results.problems().empty()) {
+    progress.note(
+        fmt::format("this shard has {} of the {} runs; to merge the shards: cortimap report {}",
+                    own_runs, results.runs.size(), shell_word(request.folder.string())));
+  } else {
+    progress.note("summary  " + results.summary().string());
+    if (!arguments.has("no-report")) {
+      write_sweep_report(results, report_beside(request.folder));
+      progress.note("report   " + report_beside(request.folder).string());
+    }
   }
-  const std::vector<std::string> problems = results.problems();
   if (problems.empty()) return 0;
-  throw RunError("{} of {} runs failed\n  {}", problems.size(), results.runs.size(),
-                 join(problems, "\n  "));
+  throw RunError("{} of {} runs failed\n  {}", problems.size(), own_runs, join(problems, "\n  "));
 }
 
 int reproduce_claims(const Arguments& arguments) {
-  const ReproduceRequest request{.configs = arguments.operands,
-                                 .assignments = arguments.all("set"),
-                                 .first_seed = seed_from(arguments),
-                                 .quick = arguments.has("quick"),
-                                 .with_pictures = !arguments.has("no-report")};
+  ReproduceRequest request{.configs = arguments.operands,
+                           .assignments = arguments.all("set"),
+                           .first_seed = seed_from(arguments),
+                           .quick = arguments.has("quick"),
+                           .with_pictures = !arguments.has("no-report")};
   Path page;
   if (request.with_pictures) {
     page = arguments.text("output").value_or(fresh_output("claims", ".html"));
     page::require_page_name(page);
     require_free(page, arguments.has("force"));
+    request.keep_in = absolute(page).parent_path();
+  } else if (arguments.ranks->count() > 1) {
+    request.keep_in = absolute(Path("runs"));
   }
   Progress progress(arguments.has("quiet"));
-  const std::vector<Verdict> verdicts = reproduce(request, batch_control(progress));
+  const auto [verdicts, kept] = reproduce(request, batch_control(arguments, progress));
   progress.clear();
+  if (kept > 0) progress.note(fmt::format("skipped {} runs that had finished already", kept));
   print(arguments.has("json") ? to_json(verdicts, page) : to_text(verdicts));
   if (request.with_pictures) {
     write_claims_page(verdicts, request, page);
@@ -163,6 +183,7 @@ std::vector<Command> running_commands() {
        "Run a grid of values and seeds, and chart each measure against the value",
        {{"vary", "KEY=V1,V2,...", "the values of a key; may be repeated for a grid", true},
         {"seeds", "N", "how many seeds to run with each"},
+        {"shard", "I/N", "do only every Nth run, from the Ith, as one task of a job array"},
         {"output,o", "DIR", "the folder; finished runs in it are kept"},
         option::set,
         option::condition,

@@ -2,15 +2,25 @@
 
 #include "cli/terminal.hpp"
 #include "experiment/report.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap::cli {
 
 int train(const Arguments& arguments, const std::function<RunSummary(const RunControl&)>& start) {
   Progress progress(arguments.has("quiet"));
   catch_interrupts();
-  const RunSummary summary =
-      start({[&](Step step, StepRange steps) { progress.show("step", step, steps.end); },
-             [](Step) { return is_interrupted(); }});
+  bool has_begun = false;
+  const auto show = [&](Step step, StepRange steps) {
+    if (!std::exchange(has_begun, true) && arguments.ranks->count() > 1 &&
+        !LargeTable::is_any_on(*arguments.ranks)) {
+      progress.note(
+          "the first rank trains alone: ranks share only the batch rule on a large .npy or HDF5 "
+          "array, "
+          "with no one-hot column and no rows held out of it");
+    }
+    progress.show("step", step, steps.end);
+  };
+  const RunSummary summary = start({show, [](Step) { return is_interrupted(); }});
   release_interrupts();
   progress.clear();
   const std::string log = summary.log.string();

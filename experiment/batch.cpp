@@ -2,20 +2,27 @@
 
 #include <atomic>
 
-#include "sim/core/parallel.hpp"
-
 namespace cortimap {
 
-void run_batch(Index count, const BatchControl& control,
-               const std::function<void(Index, const RunControl&)>& run_one) {
-  const RunControl each{.should_stop = [&](Step) { return control.is_stopped(); }};
+void run_batch(const Job& job, const Tasks& runs, const BatchControl& control) {
   std::atomic<Index> done = 0;
-  if (control.on_progress) control.on_progress(0, count);
-  parallel_for(count, [&](Index i) {
-    if (control.is_stopped()) return;
-    run_one(i, each);
-    if (control.on_progress) control.on_progress(++done, count);
-  });
+  if (control.on_progress) control.on_progress(0, runs.count);
+  const auto use = [&](Index i, const Value& reply) {
+    runs.use(i, reply);
+    if (control.on_progress) control.on_progress(++done, runs.count);
+  };
+  control.ranks->share_out(job, {runs.count, runs.request, use},
+                           [&] { return control.is_stopped(); });
+}
+
+RunSummary run_or_resume(Value config, const Path& log, bool replace, Ranks& here,
+                         const Job::Stop& should_stop) {
+  const RunControl control{.should_stop = [&](Step) { return should_stop(); }};
+  // A power cut can leave a short run's log empty.
+  if (!replace && exists(log) && !is_empty(log))
+    return resume(log, control, here.kept<InputFiles>());
+  return run(Experiment(std::move(config), here.kept<InputFiles>()), log, replace || exists(log),
+             control);
 }
 
 }  // namespace cortimap

@@ -6,16 +6,22 @@
 
 namespace cortimap {
 
-/// Both may be called from any thread.
+/// The functions may be called from any thread.
 struct BatchControl {
   std::function<void(Index done, Index total)> on_progress{};
   std::function<bool()> should_stop{};
+  std::shared_ptr<Ranks> ranks = std::make_shared<Ranks>();
 
   bool is_stopped() const { return should_stop && should_stop(); }
+  /// Those that this rank's runs share.
+  std::shared_ptr<InputFiles> files() const { return ranks->kept<InputFiles>(); }
 };
 
-/// Hands many runs to the threads as they fall free. After a stop, no further run starts.
-void run_batch(Index count, const BatchControl& control,
-               const std::function<void(Index, const RunControl&)>& run_one);
+/// Hands many runs to the threads and ranks as they fall free. After a stop, no further run starts.
+void run_batch(const Job& job, const Tasks& runs, const BatchControl& control);
+
+/// For such a job: starts a run, or goes on with it if its log is there and may not be replaced.
+RunSummary run_or_resume(Value config, const Path& log, bool replace, Ranks& here,
+                         const Job::Stop& should_stop);
 
 }  // namespace cortimap

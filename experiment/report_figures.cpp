@@ -90,7 +90,7 @@ Animation animate(const RunLog& log, const Figure& figure, Index most_bytes) {
     return untitled({&log, figure, step}, extents, figure_style);
   };
   const Scene last_scene = scene_at(steps.back());
-  const bool is_wide = last_scene.panels.size() > 6;
+  const bool is_wide = last_scene.panels.size() > 6 || last_scene.is_crowded;
   const Layout layout(last_scene, is_wide ? wide_style : figure_style);
   const auto frame_at = [&](Step step) {
     return Frame{step, windows_of(layout, scene_at(step), frame_dpi)};

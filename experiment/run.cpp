@@ -209,9 +209,9 @@ class Recorder {
   bool is_switching_ = false;  ///< the model may be half built
 };
 
-void require_unchanged(const std::vector<InputFile>& inputs, const Path& log) {
+void require_unchanged(const std::vector<InputFile>& inputs, const Path& log, InputFiles& files) {
   for (const auto& [name, checksum] : inputs) {
-    if (file_checksum(name) == checksum) continue;
+    if (files.checksum(name) == checksum) continue;
     throw Error("{}: cannot be resumed, because its input {} has changed", log.string(), name);
   }
 }
@@ -236,7 +236,7 @@ RunSummary resume(const Path& log, const RunControl& control, std::shared_ptr<In
   if (const RunLog finished(log); finished.is_complete()) return summarise(finished);
   const OutputLock lock(log);
   std::optional<RunLog> old(std::in_place, log);
-  require_unchanged(old->header().input_files, log);
+  require_unchanged(old->header().input_files, log, *files);
   const Experiment experiment(config_of(*old), std::move(files));
   Recorder recorder(experiment, log, control);
   if (const std::optional<Checkpoint> checkpoint = Checkpoint::find(log)) {

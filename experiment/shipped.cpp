@@ -8,21 +8,19 @@
 #include "sim/core/text.hpp"
 
 namespace cortimap {
-namespace {
 
-/// It lies at a fixed path from the library, wherever that is.
-Path shipped_folder() {
+Path library_path() {
   static const char within_the_library = 0;
   Dl_info library{};
   dladdr(&within_the_library, &library);
-  return canonical(canonical(Path(library.dli_fname)).parent_path() / CORTIMAP_SHIPPED / "configs");
+  return canonical(Path(library.dli_fname));
 }
 
-}  // namespace
-
 std::vector<Path> shipped_configs() {
+  // They lie at a fixed path from the library, wherever that is.
+  const Path folder = canonical(library_path().parent_path() / CORTIMAP_SHIPPED / "configs");
   std::vector<Path> configs;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(shipped_folder())) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     if (entry.path().extension() == ".toml") configs.push_back(entry.path());
   }
   std::ranges::sort(configs, {},

@@ -7,6 +7,9 @@
 
 namespace cortimap {
 
+/// The file of this library.
+Path library_path();
+
 /// The configs that come with cortimap: the headline ones first, then topic by topic.
 std::vector<Path> shipped_configs();
 

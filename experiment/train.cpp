@@ -11,13 +11,14 @@
 #include "sim/core/stopwatch.hpp"
 #include "sim/learning/principal_components.hpp"
 #include "sim/stimuli/data_source.hpp"
-#include "sim/stimuli/table_stimulus.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap {
 namespace {
 
 /// Whole numbers that go up by one from row to row, or any rising ones under a name that says so.
-bool is_row_counter(const Table& table, Index column) {
+bool is_row_counter(const Dataset& data, Index column) {
+  const Table& table = data.training;
   constexpr std::array<std::string_view, 8> telling_names{"id", "index", "key",    "no",
                                                           "nr", "row",   "sample", "#"};
   const bool is_named_so =
@@ -31,7 +32,10 @@ bool is_row_counter(const Table& table, Index column) {
         rise == 1 || (is_named_so && rise > 0) || (value >= exact_up_to && rise >= 0 && rise <= 2);
     if (value != std::round(value) || !is_next) return false;
   }
-  return true;
+  if (!data.large) return true;
+  // Those were only its first rows.
+  const double last = table.values(0, column) + static_cast<double>(data.training_rows() - 1);
+  return data.large->extremes()(1, column) == static_cast<float>(last);
 }
 
 void remove_column(Table& table, Index column) {
@@ -63,8 +67,8 @@ Index image_side(const Matrix& values) {
 
 /// Whether one column varies more than twice as much as another, or all are too small or large to
 /// square.
-bool has_mixed_scales(const Matrix& values) {
-  std::vector<double> deviations = ColumnStatistics(values).deviation;
+bool has_mixed_scales(const Dataset& data) {
+  std::vector<double> deviations = data.statistics().deviation;
   std::erase(deviations, 0.0);
   if (deviations.empty()) return false;
   const auto [least, most] = std::ranges::minmax(deviations);
@@ -72,15 +76,15 @@ bool has_mixed_scales(const Matrix& values) {
 }
 
 /// About 5 sqrt(rows) units (Vesanto and Alhoniemi 2000), longer the way that the data are.
-std::vector<Index> shape_for(const Dataset& data) {
+std::vector<Index> shape_for(const std::shared_ptr<const Dataset>& data) {
   constexpr double most_units = 2500;
   constexpr Index most_sampled = 2000;
-  const Index rows = data.training.values.rows;
+  const Index rows = data->training_rows();
   const double units = std::clamp(5 * std::sqrt(rows), 4.0, most_units);
-  const TableStimulus stimulus(data.space, {std::shared_ptr<void>(), &data.training}, Order::random,
-                               0);
-  const PrincipalComponents pca(
-      stimulus.sample(std::min(rows, most_sampled), Purpose::probe).values, 2);
+  const PrincipalComponents pca(stimulus_of(data, Order::random, 0)
+                                    ->sample(std::min(rows, most_sampled), Purpose::probe)
+                                    .values,
+                                2);
   const bool is_flat = pca.variances.size() < 2 || pca.variances[1] <= 0;
   const double aspect = is_flat ? 2 : std::min(2.0, std::sqrt(pca.variances[0] / pca.variances[1]));
   const Index height = std::max<Index>(2, std::lround(std::sqrt(units / aspect)));
@@ -176,28 +180,47 @@ std::string complete_for(const FrontEndKind& front_end, Value& config) {
 }
 
 /// Reads again, with the config changed, where the first column of text is not the label after all.
-Table read_with_labels_settled(Value& config, InputFiles& files) {
+Dataset read_with_labels_settled(Value& config, Context& context) {
   while (true) {
     const DataSource source = source_of(config);
     const Stopwatch reading;
-    Table table = source.read(files);
-    files.add_seconds(reading.seconds());
-    if (!source.choice.label.empty() || !source.label_path.empty()) return table;
+    Dataset data = source.read(*context.files, context.takes_passes);
+    context.files->add_seconds(reading.seconds());
+    const Table& table = data.training;
+    if (!source.choice.label.empty() || !source.label_path.empty()) return data;
     const bool may_be_numeric = table.labels.empty() && source.choice.columns.empty();
     if (source.id.empty() && labels_are_ids(table)) {
       config.set({"stimulus", "id"}, {table.label_column});
     } else if (const auto label = may_be_numeric ? numeric_label(table) : std::nullopt) {
       config.set({"stimulus", "label"}, {*label});
     } else {
-      return table;
+      return data;
     }
   }
 }
 
+/// Says which they were.
+std::string leave_out_row_counters(Value& config, Dataset& data, Context& context) {
+  Table& table = data.training;
+  ColumnChoice choice = source_of(config).choice;
+  std::string account;
+  for (Index column = table.values.columns - 1;
+       column >= 0 && choice.columns.empty() && table.image.empty(); --column) {
+    if (table.values.columns == 1 || !is_row_counter(data, column)) continue;
+    account += fmt::format("; {} counts the rows, and is left out", table.feature_names[column]);
+    choice.ignore.push_back(table.feature_names[column]);
+    remove_column(table, column);
+  }
+  if (account.empty()) return account;
+  config.set({"stimulus", "ignore"}, Conversion<std::vector<std::string>>::write(choice.ignore));
+  if (data.large) data = read_with_labels_settled(config, context);
+  return account;
+}
+
 }  // namespace
 
-TrainingPlan::TrainingPlan(Value given, const HeldTable* held)
-    : config(std::move(given)), files(std::make_shared<InputFiles>(held)) {
+TrainingPlan::TrainingPlan(Value given, std::shared_ptr<InputFiles> inputs)
+    : config(std::move(given)), files(std::move(inputs)) {
   const FrontEndKind* front_end = settle_front_end(config);
   const Experiment as_given(
       config);  // so that a misspelt key is reported before a large file is read
@@ -206,33 +229,25 @@ TrainingPlan::TrainingPlan(Value given, const HeldTable* held)
     account = complete_for(*front_end, config);
     return;
   }
-  Table table = read_with_labels_settled(config, *files);
+  choose_toml(config, "learning.rule=batch");
+  const std::string rule = *config.find({"learning", "rule"})->as<std::string>();
+  Context context{as_given.settings().seed, files};
+  context.takes_passes = rule == "batch" && config.find({"lesion", "receptors"}) == nullptr;
+  Dataset read = read_with_labels_settled(config, context);
+  const std::string counters = leave_out_row_counters(config, read, context);
   const DataSource asked = source_of(config);
-  std::vector<std::string> ignored = asked.choice.ignore;
-  std::string counters;
-  for (Index column = table.values.columns - 1;
-       column >= 0 && asked.choice.columns.empty() && table.image.empty(); --column) {
-    if (table.values.columns == 1 || !is_row_counter(table, column)) continue;
-    counters += fmt::format("; {} counts the rows, and is left out", table.feature_names[column]);
-    ignored.push_back(table.feature_names[column]);
-    remove_column(table, column);
-  }
-  if (!counters.empty())
-    config.set({"stimulus", "ignore"}, Conversion<std::vector<std::string>>::write(ignored));
+  const Table& table = read.training;
   if (const Index side =
           table.image.empty() && asked.one_hot.empty() ? image_side(table.values) : 0;
       side > 0) {
     choose_toml(config, fmt::format("stimulus.image=[{0}, {0}]", side));
   }
   const bool is_image = !table.image.empty() || config.find({"stimulus", "image"}) != nullptr;
-  choose_toml(config, !is_image && has_mixed_scales(table.values) ? "stimulus.scale=standard"
-                                                                  : "stimulus.scale=none");
+  choose_toml(config, !is_image && has_mixed_scales(read) ? "stimulus.scale=standard"
+                                                          : "stimulus.scale=none");
 
-  Context context{as_given.settings().seed, files};
-  const std::shared_ptr<const Dataset> data = source_of(config).load(context, std::move(table));
-  choose(config, "lattice.shape", Conversion<std::vector<Index>>::write(shape_for(*data)));
-  choose_toml(config, "learning.rule=batch");
-  const std::string rule = *config.find({"learning", "rule"})->as<std::string>();
+  const std::shared_ptr<const Dataset> data = source_of(config).load(context, std::move(read));
+  choose(config, "lattice.shape", Conversion<std::vector<Index>>::write(shape_for(data)));
   const bool is_lvq = rule != "batch" && rule != "online";
   if (config.find({"start", "path"}) == nullptr)
     choose_toml(config, is_lvq ? "start.kind=classes" : "start.kind=pca");
@@ -250,7 +265,7 @@ TrainingPlan::TrainingPlan(Value given, const HeldTable* held)
   config = parse_toml(chosen.resolved_config(), {"the chosen config"});
   const Table& training = data->training;
   std::vector<std::vector<std::string>> lines{
-      {"rows", with_commas(training.values.rows) +
+      {"rows", with_commas(data->training_rows()) +
                    (data->test.values.rows > 0
                         ? ", and " + with_commas(data->test.values.rows) + " held out"
                         : "")},

@@ -14,7 +14,7 @@ struct TrainingPlan {
   std::string account;                ///< what was chosen, a line for each thing
 
   /// `given` is a config of the som model with at least stimulus.path.
-  explicit TrainingPlan(Value given, const HeldTable* held = nullptr);
+  TrainingPlan(Value given, std::shared_ptr<InputFiles> inputs);
 };
 
 }  // namespace cortimap

@@ -92,8 +92,10 @@ class Competitive : public Model {
     const Table& probes = subject_->probes(occasion.is_last);
     const Codebook& first = layers_.front().clusters.clusters().front();
     Snapshot snapshot;
-    subject_->observe({first, first.weights(), probes, first.match(probes.values, 2), occasion},
-                      snapshot);
+    const Winners best_two = first.match(probes.values, 2);
+    subject_->observe(
+        {first, first.weights(), probes, best_two, Tally(first, probes, best_two), occasion},
+        snapshot);
 
     Matrix output = probes.values;
     for (const auto& [name, units, input, clusters] : layers_) {

@@ -8,6 +8,7 @@
 #include "sim/learning/batch.hpp"
 #include "sim/learning/class_start.hpp"
 #include "sim/learning/rules.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap {
 namespace {
@@ -15,8 +16,11 @@ namespace {
 using Parameters = KohonenLearner::Parameters;
 using Rule = Parameters::Rule;
 
-bool has_labels(const Stimulus& stimulus) {
-  return stimulus.table() != nullptr && !stimulus.table()->labels.empty();
+/// The table, or the head of a large one, if it has labels.
+const Table* labelled_rows(const Stimulus& stimulus) {
+  const LargeTable* large = stimulus.large_table();
+  const Table* table = large != nullptr ? &large->head() : stimulus.table();
+  return table != nullptr && !table->labels.empty() ? table : nullptr;
 }
 
 Parameters checked(const Parameters& parameters, const Lattice& lattice, const Stimulus& stimulus) {
@@ -38,7 +42,7 @@ Parameters checked(const Parameters& parameters, const Lattice& lattice, const S
   refuse_if(rule.neighbourhood.shape == Neighbourhood::Shape::mexican_hat, "neighbourhood");
   if (parameters.is_lvq()) {
     refuse_if(rule.metric == Metric::inner_product || rule.metric == Metric::cosine, "metric");
-    if (!has_labels(stimulus))
+    if (labelled_rows(stimulus) == nullptr)
       throw ParameterError("learning.rule", "needs a data file with labels");
   } else if (std::ranges::any_of(stimulus.space().periods,
                                  [](float period) { return period > 0; })) {
@@ -99,13 +103,13 @@ KohonenLearner::KohonenLearner(const Parameters& parameters, const Lattice& latt
       stimulus_(&stimulus),
       pace_(parameters.kind == Rule::batch ? parameters.pace.by_passes() : parameters.pace),
       presenter_(stimulus, lesion),
-      classes_(has_labels(stimulus) ? lattice.units() : 0, unlabelled),
+      classes_(labelled_rows(stimulus) != nullptr ? lattice.units() : 0, unlabelled),
       own_rates_(classes_.size()),
       codebook_(first_codebook(parameters, lattice, stimulus, lesion, context, classes_)) {
   if (parameters.kind == Rule::online) codebook_.allow_delays();
   const Table* table = stimulus.table();
-  if (parameters.kind != Rule::batch || (table != nullptr && lesion.receptors.entries().empty()))
-    return;
+  const bool is_finite = table != nullptr || stimulus.large_table() != nullptr;
+  if (parameters.kind != Rule::batch || (is_finite && parameters.takes_passes(lesion))) return;
   constexpr Index bytes_per_row = 16;  // its label and its winner
   require_memory(
       static_cast<double>(parameters.batch_size * (4 * stimulus.features() + bytes_per_row)),
@@ -137,9 +141,10 @@ void KohonenLearner::advance(StepRange steps) {
 void KohonenLearner::advance_lvq(StepRange steps) {
   if (classes() == nullptr) {
     const Table& table = *stimulus_->table();
-    classes_ = completed_labels(
-        codebook_.searched_weights(),
-        majority_labels(std::ssize(classes_), codebook_.match(table.values), table.labels));
+    classes_ =
+        completed_labels(codebook_.searched_weights(),
+                         majority_labels(std::ssize(classes_),
+                                         votes_of(codebook_.match(table.values), table.labels)));
   }
   presenter_.present(steps, [&](Block& block) {
     pace_.set(block);
@@ -149,8 +154,12 @@ void KohonenLearner::advance_lvq(StepRange steps) {
 
 void KohonenLearner::advance_batch(StepRange passes) {
   const Table* table = batch_ ? &*batch_ : stimulus_->table();
-  for (Step pass = passes.begin; pass < passes.end && table != nullptr; ++pass) {
-    learn_batch(codebook_, table->values, table->sample_weights, pace_.widths_at(pass));
+  for (Step pass = passes.begin; pass < passes.end; ++pass) {
+    if (table != nullptr) {
+      learn_batch(codebook_, table->values, table->sample_weights, pace_.widths_at(pass));
+    } else {
+      learn_batch(codebook_, *stimulus_->large_table(), pace_.widths_at(pass));
+    }
   }
 }
 
@@ -183,7 +192,7 @@ void KohonenLearner::restore(const Arrays& state) {
   classes_ = array_named(state, "classes").as<std::int64_t>();
   own_rates_ = array_named(state, "rates").as<float>();
   const auto [least, most] = std::ranges::minmax(classes_);
-  if (least < unlabelled || most >= std::ssize(stimulus_->table()->label_names))
+  if (least < unlabelled || most >= std::ssize(labelled_rows(*stimulus_)->label_names))
     throw Error("a unit has a class that the data lack");
 }
 

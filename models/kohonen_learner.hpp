@@ -27,6 +27,10 @@ class KohonenLearner {
     /// Declares [start] and [learning].
     void declare(const Schema& schema, const std::vector<Index>& lattice_shape);
     bool is_lvq() const { return kind > Rule::batch; }
+    /// Whether it needs only passes over the stimuli as they are.
+    bool takes_passes(const Lesion& lesion) const {
+      return kind == Rule::batch && lesion.receptors.entries().empty();
+    }
   };
 
   /// The stimulus must outlive it.

@@ -6,6 +6,7 @@
 #include "models/step_by_step.hpp"
 #include "models/subject.hpp"
 #include "sim/stimuli/feature_treatment.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap {
 namespace {
@@ -65,23 +66,26 @@ class Som : public Model {
     const Matrix weights = codebook().weights();
     const Table& probes = subject_->probes(occasion.is_last);
     const Winners winners = codebook().match(probes.values, 2);
-    const std::vector<std::int64_t> won = hits(lattice_.units(), winners);
+    const LargeTable* whole = occasion.is_last ? subject_->stimulus().large_table() : nullptr;
+    const Tally tally =
+        whole != nullptr ? Tally(codebook(), *whole) : Tally(codebook(), probes, winners);
+    const Index stimuli = whole != nullptr ? whole->rows() : winners.stimuli();
+    const std::vector<std::int64_t>& won = tally.hits;
     std::vector<float> won_share(won.size());
     std::ranges::transform(won, won_share.begin(),
-                           [&](Index count) { return 100 * share(count, winners.stimuli()); });
+                           [&](Index count) { return 100 * share(count, stimuli); });
     const std::string units = input_space().scaling.is_identity() ? input_space().units : "1";
 
     Snapshot snapshot;
-    subject_->observe({codebook(), weights, probes, winners, occasion, learner_.classes()},
+    subject_->observe({codebook(), weights, probes, winners, tally, occasion, learner_.classes()},
                       snapshot);
-    snapshot.measures.insert(
-        snapshot.measures.end(),
-        {{"quantisation_error", quantisation_error(codebook(), probes.values, winners),
-          "mean distance from a stimulus to its winner", units},
-         {"topographic_error", topographic_error(lattice_, winners),
-          "share of stimuli whose two best units do not touch"},
-         {"dead_units", static_cast<double>(std::ranges::count(won, 0)),
-          "units that win no test stimulus"}});
+    snapshot.measures.insert(snapshot.measures.end(),
+                             {{"quantisation_error", tally.quantisation_error(),
+                               "mean distance from a stimulus to its winner", units},
+                              {"topographic_error", tally.topographic_error(),
+                               "share of stimuli whose two best units do not touch"},
+                              {"dead_units", static_cast<double>(std::ranges::count(won, 0)),
+                               "units that win no test stimulus"}});
     snapshot.maps.push_back(
         {"u_matrix", lattice_.dimensions(),
          u_matrix(lattice_, codebook().searched_weights(), input_space().periods),
@@ -107,7 +111,17 @@ class Som : public Model {
     std::vector<Figure> figures = subject_->figures(lattice_);
     // With no neighbourhood, the order of the units on the lattice means nothing.
     const bool cooperates = learner_.cooperates();
-    for (Figure& figure : figures) figure.links = figure.links && cooperates;
+    for (Figure& figure : figures) {
+      figure.links = figure.links && cooperates;
+      constexpr std::string_view of_lattice = "The lattice";
+      if (!cooperates && figure.title.starts_with(of_lattice))
+        figure.title.replace(0, of_lattice.size(), "The units");
+    }
+    if (!cooperates && lattice_.axes() == 1) {
+      std::ranges::stable_partition(figures, [](const Figure& figure) {
+        return figure.name != "labels" && figure.name != "planes" && figure.name != "clusters";
+      });
+    }
     if (step_by_step_) return step_by_step_figures(codebook(), std::move(figures));
     if (cooperates) {
       figures.push_back(
@@ -122,7 +136,8 @@ class Som : public Model {
                                     .title = "Hits",
                                     .caption = "The share of the test stimuli that each unit wins.",
                                     .array = "maps/hits",
-                                    .scales_from_end = true}));
+                                    .scales_from_end = true,
+                                    .scales_from_zero = true}));
     return figures;
   }
 
@@ -143,6 +158,7 @@ class Som : public Model {
  private:
   std::unique_ptr<Subject> build_subject(const Parameters& parameters, Context& context) const {
     context.lattice = lattice_;
+    context.takes_passes = parameters.learner.takes_passes(parameters.lesion);
     return parameters.subject(context);
   }
 

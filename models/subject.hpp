@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "analysis/measures/tally.hpp"
 #include "models/model.hpp"
 #include "sim/kernels/codebook.hpp"
 #include "sim/stimuli/stimulus.hpp"
@@ -15,6 +16,7 @@ struct MapView {
   const Matrix& weights;   ///< unit x feature, in the scaled space
   const Table& probes;     ///< the stimuli on which it is being measured
   const Winners& winners;  ///< their two best units
+  const Tally& tally;      ///< of those, or at the end of all the rows of a large table
   const Occasion& occasion;
   const std::vector<std::int64_t>* classes = nullptr;  ///< each unit's, where LVQ has fixed them
 

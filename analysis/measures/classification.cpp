@@ -53,25 +53,22 @@ Labels completed_labels(const Matrix& weights, Labels labels) {
   return labels;
 }
 
-double accuracy(const Labels& unit_labels, const Winners& winners, const Labels& stimulus_labels) {
+double accuracy(const Labels& unit_labels, const Votes& votes) {
   Index right = 0;
-  Index count = 0;
-  for (Index i = 0; i < std::ssize(stimulus_labels); ++i) {
-    if (stimulus_labels[i] == unlabelled) continue;
-    ++count;
-    if (winners.of(i) != no_winner && unit_labels[winners.of(i)] == stimulus_labels[i]) ++right;
+  Index all = 0;
+  for (const auto& [choice, count] : votes) {
+    all += count;
+    if (choice.first != no_winner && unit_labels[choice.first] == choice.second) right += count;
   }
-  return share(right, count);
+  return share(right, all);
 }
 
-std::vector<double> confusion(const Labels& unit_labels, const Winners& winners,
-                              const Labels& stimulus_labels, Index classes) {
+std::vector<double> confusion(const Labels& unit_labels, const Votes& votes, Index classes) {
   std::vector<double> counts(classes * classes);
-  for (Index i = 0; i < std::ssize(stimulus_labels); ++i) {
-    const std::int64_t predicted =
-        winners.of(i) == no_winner ? unlabelled : unit_labels[winners.of(i)];
-    if (stimulus_labels[i] != unlabelled && predicted != unlabelled)
-      ++counts[stimulus_labels[i] * classes + predicted];
+  for (const auto& [choice, count] : votes) {
+    const auto [unit, label] = choice;
+    if (unit != no_winner && unit_labels[unit] != unlabelled)
+      counts[label * classes + unit_labels[unit]] += static_cast<double>(count);
   }
   return counts;
 }

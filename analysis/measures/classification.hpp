@@ -9,10 +9,9 @@ namespace cortimap {
 Labels completed_labels(const Matrix& weights, Labels labels);
 
 /// Of the labelled stimuli, the share whose winner has their label.
-double accuracy(const Labels& unit_labels, const Winners& winners, const Labels& stimulus_labels);
+double accuracy(const Labels& unit_labels, const Votes& votes);
 /// True class x predicted class: how many stimuli.
-std::vector<double> confusion(const Labels& unit_labels, const Winners& winners,
-                              const Labels& stimulus_labels, Index classes);
+std::vector<double> confusion(const Labels& unit_labels, const Votes& votes, Index classes);
 /// The share of neighbouring units that have the same label.
 double label_agreement(const Lattice& lattice, const Labels& labels);
 /// Spearman's correlation, over the pairs of classes, of the distance between their mean stimuli

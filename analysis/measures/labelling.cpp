@@ -1,20 +1,20 @@
 #include "analysis/measures/labelling.hpp"
 
-#include <map>
-
 namespace cortimap {
 
-Labels majority_labels(Index units, const Winners& winners, const Labels& stimulus_labels) {
-  std::map<std::pair<Index, std::int64_t>, Index> votes;
-  for (Index i = 0; i < winners.stimuli(); ++i) {
-    if (winners.of(i) != no_winner && stimulus_labels[i] != unlabelled) {
-      ++votes[{winners.of(i), stimulus_labels[i]}];
-    }
+Votes votes_of(const Winners& winners, const Labels& stimulus_labels) {
+  Votes votes;
+  for (Index i = 0; i < std::ssize(stimulus_labels); ++i) {
+    if (stimulus_labels[i] != unlabelled) ++votes[{winners.of(i), stimulus_labels[i]}];
   }
+  return votes;
+}
+
+Labels majority_labels(Index units, const Votes& votes) {
   Labels labels(units, unlabelled);
   std::vector<Index> most(units);
   for (const auto& [choice, count] : votes) {
-    if (count <= most[choice.first]) continue;
+    if (choice.first == no_winner || count <= most[choice.first]) continue;
     most[choice.first] = count;
     labels[choice.first] = choice.second;
   }

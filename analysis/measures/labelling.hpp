@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <span>
 #include <utility>
@@ -14,8 +15,13 @@ namespace cortimap {
 using Labels = std::vector<std::int64_t>;
 inline constexpr std::int64_t unlabelled = -1;
 
+/// For each winner, which may be no_winner, and each label: how many stimuli.
+using Votes = std::map<std::pair<Index, std::int64_t>, Index>;
+/// Of the stimuli that have a label.
+Votes votes_of(const Winners& winners, const Labels& stimulus_labels);
+
 /// Each unit takes the commonest label of the stimuli that it wins; the lowest code breaks a tie.
-Labels majority_labels(Index units, const Winners& winners, const Labels& stimulus_labels);
+Labels majority_labels(Index units, const Votes& votes);
 /// Each unit takes the label of the example that is nearest to its weights.
 Labels nearest_labels(const Matrix& weights, const Matrix& examples, const Labels& example_labels);
 

@@ -10,14 +10,6 @@
 #include "sim/stimuli/scaling.hpp"
 
 namespace cortimap {
-namespace {
-
-std::vector<float> without_undefined(std::vector<float> values) {
-  std::erase_if(values, [](float value) { return std::isnan(value); });
-  return values;
-}
-
-}  // namespace
 
 double distance_between(std::span<const float> a, std::span<const float> b,
                         std::span<const float> periods, Metric metric) {
@@ -51,20 +43,10 @@ std::vector<float> winner_distances(const Codebook& map, const Matrix& stimuli,
 }
 
 double quantisation_error(const Codebook& map, const Matrix& stimuli, const Winners& winners) {
-  const std::vector<float> distances = without_undefined(winner_distances(map, stimuli, winners));
+  std::vector<float> distances = winner_distances(map, stimuli, winners);
+  std::erase_if(distances, [](float distance) { return std::isnan(distance); });
   return std::accumulate(distances.begin(), distances.end(), 0.0) /
          static_cast<double>(distances.size());
-}
-
-std::vector<float> distance_quantiles(const Codebook& map, const Matrix& stimuli,
-                                      const Winners& winners) {
-  constexpr Index parts = 1000;
-  std::vector<float> distances = without_undefined(winner_distances(map, stimuli, winners));
-  std::ranges::sort(distances);
-  std::vector<float> quantiles(parts + 1, missing);
-  for (Index i = 0; i <= parts && !distances.empty(); ++i)
-    quantiles[i] = distances[(std::ssize(distances) - 1) * i / parts];
-  return quantiles;
 }
 
 double trustworthiness(const Codebook& map, const Matrix& stimuli) {
@@ -105,7 +87,7 @@ double trustworthiness(const Codebook& map, const Matrix& stimuli) {
   return 1 - 2 * mean(penalties) / static_cast<double>(k * (2 * n - 3 * k - 1));
 }
 
-double topographic_error(const Lattice& lattice, const Winners& best_two) {
+std::pair<Index, Index> winners_apart(const Lattice& lattice, const Winners& best_two) {
   Index apart = 0;
   Index count = 0;
   for (Index i = 0; i < best_two.stimuli(); ++i) {
@@ -115,6 +97,11 @@ double topographic_error(const Lattice& lattice, const Winners& best_two) {
                                 Lattice::Contact::side_or_corner))
       ++apart;
   }
+  return {apart, count};
+}
+
+double topographic_error(const Lattice& lattice, const Winners& best_two) {
+  const auto [apart, count] = winners_apart(lattice, best_two);
   return share(apart, count);
 }
 

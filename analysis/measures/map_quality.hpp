@@ -19,14 +19,14 @@ std::vector<float> winner_distances(const Codebook& map, const Matrix& stimuli,
                                     const Winners& winners);
 /// The mean of those.
 double quantisation_error(const Codebook& map, const Matrix& stimuli, const Winners& winners);
-/// Their 1001 quantiles, from the least to the largest.
-std::vector<float> distance_quantiles(const Codebook& map, const Matrix& stimuli,
-                                      const Winners& winners);
 /// Venna and Kaski's (2001), with 5 neighbours, on the first 1000 stimuli: 1 if those that are
 /// nearest on the lattice are nearest in input space, and about 1/2 by chance. Ties go to the
 /// earlier stimulus.
 double trustworthiness(const Codebook& map, const Matrix& stimuli);
-/// The share of stimuli whose two best units do not touch, at a side or a corner.
+/// How many stimuli have two best units that do not touch, at a side or a corner, and how many have
+/// two at all.
+std::pair<Index, Index> winners_apart(const Lattice& lattice, const Winners& best_two);
+/// The one as a share of the other.
 double topographic_error(const Lattice& lattice, const Winners& best_two);
 /// Each stimulus's winner, or -1.
 std::vector<std::int64_t> best_units(const Winners& winners);

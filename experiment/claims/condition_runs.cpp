@@ -3,16 +3,54 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/ranges.h>
+
 #include "analysis/measures/statistics.hpp"
 #include "experiment/simulation.hpp"
+#include "experiment/slicer.hpp"
+#include "sim/config/toml.hpp"
+#include "sim/core/abandon.hpp"
 
 namespace cortimap {
+namespace {
 
-ConditionRuns::ConditionRuns(Value config, std::shared_ptr<InputFiles> files, Path log)
+const Job seed_job("seed", [](const Value& request, Ranks& here, const Job::Stop& should_stop) {
+  const auto [config, log, steps, names] =
+      parts_in<Value, std::string, std::vector<Step>, std::vector<std::string>>(request);
+  ConditionRuns::Result result;
+  const auto take = [&, &names = names](const Snapshot& snapshot) {
+    for (const std::string& name : names) result.numbers.push_back(snapshot.measure(name));
+  };
+  try {
+    if (log.empty()) {
+      const Experiment experiment(config, here.kept<InputFiles>());
+      Simulation simulation(experiment);
+      Slicer slicer;
+      for (const Step step : steps) {
+        while (simulation.step() < step) {
+          if (should_stop()) throw Abandoned();
+          slicer.advance(simulation, step);
+        }
+        take(simulation.observe());
+      }
+    } else if (run_or_resume(config, log, false, here, should_stop).is_complete) {
+      const RunLog finished(log);
+      for (const Step step : steps) take({.measures = finished.measures(step)});
+    }
+  } catch (const RunError& failure) {
+    result = {.failure = fmt::format("seed {} failed: {}", to_toml(*config.find({"seed"})),
+                                     failure.what())};
+  } catch (const Abandoned&) {
+    result = {};
+  }
+  return Job::Reply{message_of(result.numbers, result.failure)};
+});
+
+}  // namespace
+
+ConditionRuns::ConditionRuns(Value config, std::shared_ptr<InputFiles> files)
     : config_(std::move(config)),
-      files_(std::move(files)),
-      log_(std::move(log)),
-      experiment_(config_, files_),
+      experiment_(config_, std::move(files)),
       steps_{experiment_.settings().record.baseline_step(experiment_.timeline())} {}
 
 Path ConditionRuns::absent_input() const {
@@ -38,7 +76,11 @@ std::vector<Step> ConditionRuns::steps_for(const Reading& reading) const {
 }
 
 void ConditionRuns::require(const Reading& reading, Index seeds, const Location& where) {
-  if (measure_names_.empty()) measure_names_ = names_of(Simulation(experiment_).observe().measures);
+  if (measure_names_.empty()) {
+    Simulation simulation(experiment_);
+    measure_names_ = names_of(simulation.observe().measures);
+    inputs_ = simulation.files_read();
+  }
   if (std::ranges::count(measure_names_, reading.measure) == 0) {
     throw ConfigError(where, "there is no measure '{}'{}", reading.measure,
                       suggestion(reading.measure, measure_names_));
@@ -47,34 +89,32 @@ void ConditionRuns::require(const Reading& reading, Index seeds, const Location&
   results_.resize(std::max(seeds, this->seeds()));
 }
 
-void ConditionRuns::run_seed(Index index, const RunControl& control) {
-  Result& result = results_[index];
+std::string ConditionRuns::identity() const {
+  std::string text = fmt::format("{}{}{}", experiment_.resolved_config(), steps_, seeds());
+  for (const InputFile& input : inputs_) text += input.checksum;
+  return text;
+}
+
+const Job& ConditionRuns::job() { return seed_job; }
+
+Value ConditionRuns::request(Index seed_index) const {
+  const std::vector<Step> steps(steps_.begin(), steps_.end());
   Value config = config_;
-  config.set({"seed"}, {experiment_.settings().seed + index});
-  try {
-    if (index == 0) {
-      constexpr std::int64_t snapshots_for_curves = 20;
-      config.set({"record", "steps"},
-                 Conversion<std::vector<Step>>::write({steps_.begin(), steps_.end()}));
-      config.set(
-          {"record", "snapshots"},
-          {std::min<std::int64_t>(experiment_.settings().record.snapshots, snapshots_for_curves)});
-      config.set({"record", "state"}, {std::string("last")});
-      if (!run(Experiment(config, files_), log_, false, control).is_complete) return;
-      const RunLog log(log_);
-      for (const Step step : steps_) result.snapshots[step].measures = log.measures(step);
-      return;
-    }
-    const Experiment experiment(config, files_);
-    Simulation simulation(experiment);
-    for (const Step step : steps_) {
-      simulation.advance_to(step);
-      result.snapshots[step].measures = simulation.observe().measures;
-    }
-  } catch (const RunError& failure) {
-    result.failure =
-        fmt::format("seed {} failed: {}", experiment_.settings().seed + index, failure.what());
+  config.set({"seed"}, {experiment_.settings().seed + seed_index});
+  if (seed_index == 0) {
+    constexpr std::int64_t snapshots_for_curves = 20;
+    config.set({"record", "steps"}, Conversion<std::vector<Step>>::write(steps));
+    config.set(
+        {"record", "snapshots"},
+        {std::min<std::int64_t>(experiment_.settings().record.snapshots, snapshots_for_curves)});
+    config.set({"record", "state"}, {std::string("last")});
   }
+  return message_of(config, seed_index == 0 ? log_.string() : "", steps, measure_names_);
+}
+
+ConditionRuns::Result ConditionRuns::result_in(const Value& reply) {
+  auto [numbers, failure] = parts_in<std::vector<double>, std::string>(reply);
+  return {std::move(numbers), std::move(failure)};
 }
 
 std::string ConditionRuns::failure() const {
@@ -85,11 +125,13 @@ std::string ConditionRuns::failure() const {
 
 std::vector<double> ConditionRuns::values(const Reading& reading, Index seeds) const {
   const std::vector<Step> steps = steps_for(reading);
+  const Index measure = std::ranges::find(measure_names_, reading.measure) - measure_names_.begin();
   std::vector<double> by_seed;
   for (const Result& result : std::span(results_).first(seeds)) {
     std::vector<double> by_step(steps.size());
     std::ranges::transform(steps, by_step.begin(), [&](Step step) {
-      return result.snapshots.at(step).measure(reading.measure);
+      const Index row = std::distance(steps_.begin(), steps_.find(step));
+      return result.numbers.at(row * measure_names_.size() + measure);
     });
     by_seed.push_back(mean(by_step));
   }

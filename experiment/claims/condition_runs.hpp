@@ -1,20 +1,24 @@
 #pragma once
 
-#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "experiment/batch.hpp"
 #include "experiment/claims/claim.hpp"
-#include "experiment/run.hpp"
 
 namespace cortimap {
 
 /// One condition, run with as many seeds and observed at as many steps as any claim needs.
 class ConditionRuns {
  public:
-  /// The first seed writes `log`, for pictures. The others write nothing.
-  ConditionRuns(Value config, std::shared_ptr<InputFiles> files, Path log);
+  /// What a run gave: each measure at each step, or nothing if it failed or was stopped.
+  struct Result {
+    std::vector<double> numbers;
+    std::string failure;
+  };
+
+  ConditionRuns(Value config, std::shared_ptr<InputFiles> files);
 
   const Experiment& experiment() const { return experiment_; }
   const Path& log() const { return log_; }
@@ -25,26 +29,30 @@ class ConditionRuns {
   /// Before the runs. Throws if the model cannot be built or lacks the measure.
   void require(const Reading& reading, Index seeds, const Location& where);
 
-  /// Different seeds may run at once.
-  void run_seed(Index index, const RunControl& control);
+  /// After those: all that the results depend on, as text.
+  std::string identity() const;
+  /// The first seed writes it, for pictures. The others write nothing.
+  void set_log(Path log) { log_ = std::move(log); }
+
+  static const Job& job();
+  Value request(Index seed_index) const;
+  static Result result_in(const Value& reply);
+  /// Different seeds may be given at once.
+  void take(Index seed_index, Result result) { results_[seed_index] = std::move(result); }
 
   /// After the runs: why one of them failed, or nothing.
   std::string failure() const;
   std::vector<double> values(const Reading& reading, Index seeds) const;
 
  private:
-  struct Result {
-    std::map<Step, Snapshot> snapshots;  ///< only their measures
-    std::string failure;
-  };
-
   std::vector<Step> steps_for(const Reading& reading) const;
 
   Value config_;
-  std::shared_ptr<InputFiles> files_;
+
   Path log_;
   Experiment experiment_;
   std::vector<std::string> measure_names_;
+  std::vector<InputFile> inputs_;
   std::set<Step> steps_;
   std::vector<Result> results_;
 };

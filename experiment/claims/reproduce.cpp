@@ -1,10 +1,12 @@
 #include "experiment/claims/reproduce.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 
 #include "analysis/figures/views.hpp"
 #include "experiment/claims/condition_runs.hpp"
+#include "experiment/claims/journal.hpp"
 #include "experiment/config.hpp"
 #include "experiment/plot.hpp"
 #include "experiment/shipped.hpp"
@@ -41,7 +43,8 @@ std::vector<std::string> conditions_named_by(const Claim& claim) {
 
 class Reproduction {
  public:
-  explicit Reproduction(const ReproduceRequest& request) : request_(&request) {}
+  Reproduction(const ReproduceRequest& request, const BatchControl& control)
+      : request_(&request), control_(&control) {}
 
   void add_claims_of(const std::string& name) {
     Value config = load_config(name);
@@ -60,24 +63,63 @@ class Reproduction {
     }
   }
 
-  void run_all(const BatchControl& control) {
-    std::vector<std::pair<ConditionRuns*, Index>> tasks;
-    for (ConditionRuns* runs : in_order_) {
-      for (Index seed = 0; seed < runs->seeds(); ++seed) tasks.emplace_back(runs, seed);
+  Reproduced finish() {
+    const TemporaryFolder scratch;
+    const Path folder =
+        request_->keep_in.empty() ? scratch / "runs" : request_->keep_in / folder_name();
+    Reproduced result{std::vector<Verdict>(cases_.size())};
+    {
+      Journal journal(folder / "finished.txt");
+      result.runs_kept = run_all(folder, journal);
+      parallel_for(std::ssize(cases_), [&](Index i) { result.verdicts[i] = decide(cases_[i]); });
     }
-    run_batch(std::ssize(tasks), control, [&](Index i, const RunControl& each) {
-      tasks[i].first->run_seed(tasks[i].second, each);
-    });
-    if (control.is_stopped()) throw RunError("stopped before every claim was checked");
-  }
-
-  std::vector<Verdict> verdicts() {
-    std::vector<Verdict> verdicts(cases_.size());
-    parallel_for(std::ssize(cases_), [&](Index i) { verdicts[i] = decide(cases_[i]); });
-    return verdicts;
+    remove_all(folder);
+    return result;
   }
 
  private:
+  /// Another build, config or input file gives another, so that nothing stale is kept.
+  std::string folder_name() const {
+    std::uint32_t sum = checksum(file_checksum(library_path()));
+    for (const ConditionRuns* runs : in_order_) sum = checksum(runs->identity(), sum);
+    return fmt::format("unfinished-claims-{:08x}", sum);
+  }
+
+  /// Gives how many runs the journal had.
+  Index run_all(const Path& folder, Journal& journal) {
+    struct Task {
+      ConditionRuns* runs;
+      Index seed_index;
+      Index number;
+    };
+    std::vector<Task> left;
+    Index count = 0;
+    for (ConditionRuns* runs : in_order_) {
+      runs->set_log(folder / fmt::format("{}.h5", count));
+      for (Index seed = 0; seed < runs->seeds(); ++seed, ++count) {
+        if (const std::vector<double>* numbers = journal.find(count)) {
+          runs->take(seed, {*numbers});
+        } else {
+          left.push_back({runs, seed, count});
+        }
+      }
+    }
+    std::atomic<bool> was_any_stopped = false;
+    const auto request = [&](Index i) { return left[i].runs->request(left[i].seed_index); };
+    const auto use = [&](Index i, const Value& reply) {
+      ConditionRuns::Result result = ConditionRuns::result_in(reply);
+      if (!result.numbers.empty()) journal.add(left[i].number, result.numbers);
+      if (result.numbers.empty() && result.failure.empty()) was_any_stopped = true;
+      left[i].runs->take(left[i].seed_index, std::move(result));
+    };
+    run_batch(ConditionRuns::job(), {std::ssize(left), request, use}, *control_);
+    if (was_any_stopped || control_->is_stopped()) {
+      throw RunError("stopped before every claim was checked{}",
+                     request_->keep_in.empty() ? "" : "; the same command goes on");
+    }
+    return count - std::ssize(left);
+  }
+
   ConditionRuns& runs_for(Value config, const Claim& claim, const std::string& condition) {
     apply_settings(config, claim.set);
     apply_assignments(config, request_->assignments);
@@ -87,8 +129,8 @@ class Reproduction {
     Value bare = config;
     for (const char* words : {"title", "description"}) bare.erase(words);
     const std::string identity = Experiment(bare).resolved_config();
-    const Path log = folder_ / fmt::format("{}.h5", runs_.size());
-    const auto [entry, is_new] = runs_.try_emplace(identity, std::move(config), files_, log);
+
+    const auto [entry, is_new] = runs_.try_emplace(identity, std::move(config), control_->files());
     if (is_new) in_order_.push_back(&entry->second);
     return entry->second;
   }
@@ -150,8 +192,7 @@ class Reproduction {
   }
 
   const ReproduceRequest* request_;
-  TemporaryFolder folder_;
-  std::shared_ptr<InputFiles> files_ = std::make_shared<InputFiles>();
+  const BatchControl* control_;
   std::map<std::string, ConditionRuns> runs_;  ///< by resolved config
   std::vector<ConditionRuns*> in_order_;
   std::vector<Case> cases_;
@@ -159,14 +200,13 @@ class Reproduction {
 
 }  // namespace
 
-std::vector<Verdict> reproduce(const ReproduceRequest& request, const BatchControl& control) {
-  Reproduction reproduction(request);
+Reproduced reproduce(const ReproduceRequest& request, const BatchControl& control) {
+  Reproduction reproduction(request, control);
   for (const std::string& name : request.configs) reproduction.add_claims_of(name);
   if (request.configs.empty()) {
     for (const Path& path : shipped_configs()) reproduction.add_claims_of(path);
   }
-  reproduction.run_all(control);
-  return reproduction.verdicts();
+  return reproduction.finish();
 }
 
 }  // namespace cortimap

@@ -53,16 +53,19 @@ std::vector<double> SweepResults::values(Index condition, const std::string& mea
   return by_seed;
 }
 
+std::string SweepResults::problem_of(Index run) const {
+  return fmt::format("{}: {}", grid.log_name(run).string(), runs[run].problem);
+}
+
 std::vector<std::string> SweepResults::problems() const {
   std::vector<std::string> lines;
   for (Index i = 0; i < std::ssize(runs); ++i) {
-    if (!runs[i].problem.empty())
-      lines.push_back(fmt::format("{}: {}", grid.log_name(i).string(), runs[i].problem));
+    if (!runs[i].problem.empty()) lines.push_back(problem_of(i));
   }
   return lines;
 }
 
-std::string SweepResults::to_csv() const {
+void SweepResults::write_summary() const {
   const std::vector<std::string> names = names_of(measures());
   std::string text;
   for (const SweepGrid::Axis& axis : grid.axes) text += csv_cell(to_toml(axis.key)) + ',';
@@ -79,7 +82,7 @@ std::string SweepResults::to_csv() const {
       text += std::isnan(value) ? "," : fmt::format(",{}", value);
     }
   }
-  return text + '\n';
+  write_file(summary(), text + '\n');
 }
 
 std::vector<std::vector<std::string>> SweepResults::table() const {

@@ -27,12 +27,14 @@ struct SweepResults {
   std::vector<Measure> measures() const;
   /// From the finished seeds in which the measure is defined.
   std::vector<double> values(Index condition, const std::string& measure) const;
+  std::string problem_of(Index run) const;
   /// One line for each unfinished run.
   std::vector<std::string> problems() const;
 
+  Path summary() const { return folder / "summary.csv"; }
   /// A row for each run: the varied keys, the seed, and its measures, which are empty unless it
   /// finished.
-  std::string to_csv() const;
+  void write_summary() const;
   /// A row for each condition and measure, with the mean and its 95% interval.
   std::vector<std::vector<std::string>> table() const;
   std::string to_json() const;

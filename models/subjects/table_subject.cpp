@@ -23,8 +23,7 @@ void TableSubject::Parameters::declare(const Schema& schema) {
 TableSubject::TableSubject(std::shared_ptr<const Dataset> data, const Parameters& parameters,
                            Seed seed)
     : data_(std::move(data)), clusters_(parameters.clusters) {
-  set_stimulus(std::make_unique<TableStimulus>(
-      data_->space, std::shared_ptr<const Table>(data_, &data_->training), parameters.order, seed));
+  set_stimulus(stimulus_of(data_, parameters.order, seed));
   if (stimulus().features() > 3) plane_.emplace(probes(false).values, 2);
   if (data_->test.values.rows > 0) {
     const TableStimulus test(data_->space, std::shared_ptr<const Table>(data_, &data_->test),
@@ -86,6 +85,7 @@ std::vector<Figure> TableSubject::figures(const Lattice& lattice) const {
   }
   if (!probes(false).labels.empty()) figures.push_back(labels_figure(lattice));
   Figure& net = figures.emplace_back(net_figure(lattice));
+  if (!probes(false).labels.empty()) net.unit_codes = "maps/label";
   if (plane_) {
     net.title = "The lattice on the data's first two principal components";
     net.array = "maps/projection";
@@ -98,7 +98,10 @@ std::vector<Figure> TableSubject::figures(const Lattice& lattice) const {
          .title = "Confusion",
          .caption = fmt::format("How the {} rows of each class are labelled at the end.",
                                 test_sample_.labels.empty() ? "training" : "held-out"),
-         .array = "final/confusion"});
+         .array = "final/confusion",
+         .colours = Colours::grey,
+         .scales_from_zero = true,
+         .writes_values = true});
   }
   if (is_clustered(lattice.units())) {
     figures.push_back(on(lattice, {.name = "clusters",
@@ -123,17 +126,17 @@ bool TableSubject::has_confusion() const {
 
 void TableSubject::observe_labels(const MapView& map, const Matrix& searched, const Table& test,
                                   const Winners& test_winners, Snapshot& snapshot) const {
-  const Labels labels = map.classes != nullptr
-                            ? *map.classes
-                            : completed_labels(searched, majority_labels(searched.rows, map.winners,
-                                                                         map.probes.labels));
+  const Labels labels =
+      map.classes != nullptr
+          ? *map.classes
+          : completed_labels(searched, majority_labels(searched.rows, map.tally.votes));
   snapshot.maps.push_back({"label", map.lattice().dimensions(), labels, "label"});
-  snapshot.measures.push_back({"training_accuracy",
-                               accuracy(labels, map.winners, map.probes.labels),
+  snapshot.measures.push_back({"training_accuracy", accuracy(labels, map.tally.votes),
                                "share of training rows that have their winner's label"});
   const bool is_tested = !test_sample_.labels.empty();
+  const Votes test_votes = votes_of(test_winners, test.labels);
   if (is_tested)
-    snapshot.measures.push_back({"accuracy", accuracy(labels, test_winners, test.labels),
+    snapshot.measures.push_back({"accuracy", accuracy(labels, test_votes),
                                  "share of held-out rows that have their winner's label"});
   snapshot.measures.push_back({"label_agreement", label_agreement(map.lattice(), labels),
                                "share of neighbouring units with one label"});
@@ -146,8 +149,7 @@ void TableSubject::observe_labels(const MapView& map, const Matrix& searched, co
   snapshot.final.push_back(
       {"confusion",
        {Dimension::labelled("true_label", names), Dimension::labelled("predicted_label", names)},
-       confusion(labels, is_tested ? test_winners : map.winners,
-                 is_tested ? test.labels : map.probes.labels, std::ssize(names)),
+       confusion(labels, is_tested ? test_votes : map.tally.votes, std::ssize(names)),
        "rows"});
 }
 
@@ -156,9 +158,8 @@ void TableSubject::observe_end(const MapView& map, const Matrix& searched,
                                Snapshot& snapshot) const {
   const Dimensions lattice = map.lattice().dimensions();
   const Index units = searched.rows;
-  const std::vector<std::int64_t> won = hits(units, map.winners);
-  const std::vector<float> quantiles =
-      distance_quantiles(map.codebook, map.probes.values, map.winners);
+  const std::vector<std::int64_t>& won = map.tally.hits;
+  const std::vector<float> quantiles = map.tally.distance_quantiles();
   snapshot.final.push_back({"hits", lattice, won, "training rows won"});
   snapshot.final.push_back({"distance_quantiles",
                             {{"per_mille", std::ssize(quantiles)}},

@@ -52,7 +52,7 @@ void train_map(const Config& config, const HeldTable* held, const Path& log, boo
       [&](Watch& watch) {
         const TrainingPlan plan = [&] {
           const MayAbandon planning([&] { return watch.is_interrupted.load(); });
-          return TrainingPlan(config.value, held);
+          return TrainingPlan(config.value, std::make_shared<InputFiles>(held));
         }();
         run(Experiment(plan.config, plan.files), log, replace, watch.run_control());
       },

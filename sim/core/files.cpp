@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <random>
 #include <system_error>
 #include <vector>
 
@@ -94,23 +95,38 @@ std::string file_checksum(const Path& path) {
     std::string listing;
     for (const Path& file : files_under(path))
       listing += file.lexically_relative(path).string() + file_checksum(file);
-    return fmt::format("crc32:{:08x}", checksum(listing));
+    return Checksum{checksum(listing)}.text();
   }
-  constexpr Index part_bytes = 1 << 23;
   const Path file = DatasetPath(path).file;
   require_readable(file);
-  const auto size = static_cast<Index>(is_regular_file(file) ? file_size(file) : 0);
-  std::vector<std::uint32_t> sums(divide_up(size, part_bytes));
-  parallel_for(std::ssize(sums), [&](Index i) {
-    for_each_piece(
-        file, [&](std::string_view piece) { sums[i] = checksum(piece, sums[i]); }, i * part_bytes,
-        (i + 1) * part_bytes);
-  });
-  std::uint32_t sum = 0;
-  for (Index i = 0; i < std::ssize(sums); ++i)
-    sum = crc32_combine(sum, sums[i], std::min(part_bytes, size - i * part_bytes));
-  return fmt::format("crc32:{:08x}", sum);
+  return Checksum::of(file, 0, static_cast<Index>(is_regular_file(file) ? file_size(file) : 0))
+      .text();
 }
+
+Checksum Checksum::of(const Path& file, std::int64_t begin, std::int64_t end) {
+  constexpr std::int64_t part_bytes = 1 << 23;
+  Checksum whole;
+  in_order_for<Checksum>(
+      divide_up(end - begin, part_bytes),
+      [&](Index i) {
+        Checksum part;
+        const auto add = [&](std::string_view piece) {
+          part = {checksum(piece, part.value), part.bytes + std::ssize(piece)};
+        };
+        for_each_piece(file, add, begin + i * part_bytes,
+                       std::min(end, begin + (i + 1) * part_bytes));
+        return part;
+      },
+      [&](const Checksum& part) { whole.append(part); });
+  return whole;
+}
+
+void Checksum::append(const Checksum& of_next_bytes) {
+  value = crc32_combine(value, of_next_bytes.value, of_next_bytes.bytes);
+  bytes += of_next_bytes.bytes;
+}
+
+std::string Checksum::text() const { return fmt::format("crc32:{:08x}", value); }
 
 Path in_named_folder(const std::string& path) {
   const std::size_t slash = path.find('/');
@@ -160,7 +176,8 @@ void write_in_place(const Path& path, std::string_view contents) {
 
 void write_file(const Path& path, std::string_view contents) {
   create_parent_folders(path);
-  const Path temporary = with_suffix(path, fmt::format(".{}.tmp", getpid()));
+  // Processes on different machines may share both a folder and a process id.
+  const Path temporary = with_suffix(path, fmt::format(".{:08x}.tmp", std::random_device()()));
   write_in_place(temporary, contents);
   commit_file(temporary, path);
 }

@@ -19,7 +19,18 @@ std::string read_file(const Path& path);
 std::uint32_t checksum(std::string_view bytes, std::uint32_t of_earlier_bytes = 0);
 /// In a folder and its subfolders, in the order of their names, without the hidden ones.
 std::vector<Path> files_under(const Path& folder);
-/// "crc32:" and eight hex digits. That of a folder covers its files and their names.
+
+/// The CRC-32 of some bytes of a file.
+struct Checksum {
+  std::uint32_t value = 0;
+  std::int64_t bytes = 0;
+
+  static Checksum of(const Path& file, std::int64_t begin, std::int64_t end);
+  void append(const Checksum& of_next_bytes);
+  /// "crc32:" and eight hex digits.
+  std::string text() const;
+};
+/// As text. That of a folder covers its files and their names.
 std::string file_checksum(const Path& path);
 
 /// "$NAME/rest", in the folder that this environment variable names; as it is, if that is not set.

@@ -34,16 +34,21 @@ double granted_memory(double page_bytes) {
 
 }  // namespace
 
-void require_memory(double bytes, std::string_view what) {
-  constexpr double negligible = 1e6;
-  if (bytes < negligible) return;
+double available_memory(std::ptrdiff_t processes) {
   static const auto page_bytes = static_cast<double>(sysconf(_SC_PAGESIZE));
   static const double granted = granted_memory(page_bytes);
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
   const double mapped =
       limit.rlim_cur == RLIM_INFINITY ? 0 : number_in("/proc/self/statm", 0) * page_bytes;
-  const double available = std::min(granted, static_cast<double>(limit.rlim_cur) - mapped);
+  return std::min(granted / static_cast<double>(processes),
+                  static_cast<double>(limit.rlim_cur) - mapped);
+}
+
+void require_memory(double bytes, std::string_view what) {
+  constexpr double negligible = 1e6;
+  if (bytes < negligible) return;
+  const double available = available_memory();
   if (bytes <= available) return;
   throw Error("{} needs about {} GB of memory, and there are {} GB", what, rounded(bytes / 1e9),
               rounded(std::max(0.0, available) / 1e9));

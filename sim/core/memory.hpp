@@ -4,6 +4,9 @@
 
 namespace cortimap {
 
+/// The bytes that this process may take, if that many like it share the machine's memory.
+double available_memory(std::ptrdiff_t processes = 1);
+
 /// Throws an Error that names `what` and the amount, if that many bytes cannot fit in the machine's
 /// memory or the process's limit. The amount is a real so that a product of sizes cannot overflow.
 void require_memory(double bytes, std::string_view what);

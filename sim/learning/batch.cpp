@@ -4,8 +4,10 @@
 #include <bit>
 #include <cmath>
 
+#include "sim/core/abandon.hpp"
 #include "sim/kernels/in_runs.hpp"
 #include "sim/kernels/rows.hpp"
+#include "sim/learning/shared_map.hpp"
 
 namespace cortimap {
 namespace {
@@ -128,17 +130,36 @@ Sums smoothed_within_reach(const Codebook& codebook, const Sums& sums, Widths wi
   return result;
 }
 
-}  // namespace
+template <class Count>
+void count_wins(const Winners& winners, std::span<Count> wins) {
+  for (const Index winner : winners.units) {
+    if (winner != no_winner) ++wins[winner];
+  }
+}
 
-void learn_batch(Codebook& codebook, const Matrix& samples, std::span<const float> sample_weights,
-                 Widths widths) {
+/// Gives the sums, and after them each unit's wins.
+const Job pass_job("pass", [](const Value& request, Ranks& here, const Job::Stop& should_stop) {
+  std::optional<MayAbandon> as_the_first_may;
+  if (here.own() > 0) as_the_first_may.emplace(should_stop);
+  const auto [share, asked] = LargeTable::share_for(request, here);
+  const auto [map_message, features, has_gaps] = parts_in<Value, Index, bool>(asked);
+  const Codebook map = map_in(map_message);
+  const Index units = map.lattice().units();
+  std::vector<double> total(units * (sums_width(features, has_gaps) + 1));
+  const std::span wins = std::span(total).last(units);
+  share.for_each_piece(false, [&, has_gaps = has_gaps](const Table& piece, Index) {
+    MayAbandon::check();
+    const Winners winners = map.match(piece.values);
+    const Sums sums = sum_by_winner(units, piece.values, piece.sample_weights, winners, has_gaps);
+    std::ranges::transform(sums.values, total, total.begin(), std::plus());
+    count_wins(winners, wins);
+  });
+  return Job::Reply{.sums = std::move(total)};
+});
+
+void move_to_means(Codebook& codebook, Sums sums, bool has_gaps, Widths widths,
+                   const std::vector<std::int64_t>& wins) {
   const Lattice& lattice = codebook.lattice();
-  const Winners winners = codebook.match(samples);
-  Sums sums = sum_by_winner(lattice.units(), samples, sample_weights, winners, false);
-  // Looking for gaps here is cheaper than in the samples.
-  const bool has_gaps =
-      std::ranges::any_of(sums.values, [](double sum) { return std::isnan(sum); });
-  if (has_gaps) sums = sum_by_winner(lattice.units(), samples, sample_weights, winners, true);
   sums = codebook.rule().neighbourhood.is_whole_gaussian()
              ? smoothed_by_gaussian(lattice, std::move(sums), widths)
              : smoothed_within_reach(codebook, sums, widths);
@@ -153,12 +174,36 @@ void learn_batch(Codebook& codebook, const Matrix& samples, std::span<const floa
       }
     }
   });
-
-  std::vector<std::int64_t> wins = codebook.wins();
-  for (const Index winner : winners.units) {
-    if (winner != no_winner) ++wins[winner];
-  }
   codebook.restore(weights, wins);
+}
+
+}  // namespace
+
+void learn_batch(Codebook& codebook, const Matrix& samples, std::span<const float> sample_weights,
+                 Widths widths) {
+  const Index units = codebook.lattice().units();
+  const Winners winners = codebook.match(samples);
+  Sums sums = sum_by_winner(units, samples, sample_weights, winners, false);
+  // Looking for gaps here is cheaper than in the samples.
+  const bool has_gaps =
+      std::ranges::any_of(sums.values, [](double sum) { return std::isnan(sum); });
+  if (has_gaps) sums = sum_by_winner(units, samples, sample_weights, winners, true);
+  std::vector<std::int64_t> wins = codebook.wins();
+  count_wins(winners, std::span(wins));
+  move_to_means(codebook, std::move(sums), has_gaps, widths, wins);
+}
+
+void learn_batch(Codebook& codebook, const LargeTable& samples, Widths widths) {
+  const Index features = samples.head().values.columns;
+  const bool has_gaps = samples.has_gaps();
+  const std::vector<double> total =
+      samples.ask_each(pass_job, message_of(message_of_map(codebook), features, has_gaps)).sums;
+  Sums sums(codebook.lattice().units(), sums_width(features, has_gaps));
+  std::copy_n(total.begin(), sums.values.size(), sums.values.begin());
+  std::vector<std::int64_t> wins = codebook.wins();
+  for (std::size_t unit = 0; unit < wins.size(); ++unit)
+    wins[unit] += static_cast<std::int64_t>(total[sums.values.size() + unit]);
+  move_to_means(codebook, std::move(sums), has_gaps, widths, wins);
 }
 
 }  // namespace cortimap

@@ -4,14 +4,16 @@
 
 #include "sim/config/value.hpp"
 #include "sim/kernels/codebook.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap {
 
 Table typical_samples(const Stimulus& stimulus, Index count) {
   constexpr Index most_compared = 20'000;
   constexpr Index neighbours = 5;
-  const Index available =
-      stimulus.table() != nullptr ? stimulus.table()->values.rows : most_compared;
+  Index available = most_compared;
+  if (stimulus.table() != nullptr) available = stimulus.table()->values.rows;
+  if (stimulus.large_table() != nullptr) available = stimulus.large_table()->rows();
   Table pool = stimulus.sample(std::min(available, most_compared), Purpose::start);
   if (std::ranges::none_of(pool.labels, [](std::int64_t label) { return label >= 0; })) {
     throw ParameterError("start.kind", R"(is "classes", but the stimuli have no labels)");

@@ -8,13 +8,14 @@
 
 #include "sim/config/schema.hpp"
 #include "sim/learning/principal_components.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap {
 namespace {
 
 /// The whole of a small table, and otherwise a sample.
 Matrix overview(const Stimulus& stimulus) {
-  constexpr Index most = 5000;
+  constexpr Index most = LargeTable::most_rows_in_view;
   const Table* table = stimulus.table();
   if (table != nullptr && table->values.rows <= most) return table->values;
   return stimulus.sample(most, Purpose::probe).values;

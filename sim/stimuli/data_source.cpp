@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "sim/core/memory.hpp"
 #include "sim/core/text.hpp"
 #include "sim/stimuli/features.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap {
 namespace {
@@ -62,13 +64,49 @@ void DataSource::declare(const Schema& schema) {
              "[rows, columns], where each sample is an image and the file does not say so.");
   schema.add("smooth", smooth, "Blur each image by (1, 2, 1) / 4 along each axis.");
   schema.add("remove_mean", remove_mean, "Take each row's own mean from it.");
+  schema.add("memory_gb", memory_gb, Range::at_least(0.001),
+             "The most that the rows may take in one process. The batch rule reads a larger .npy "
+             "or HDF5 array again in each pass. Without it, half of the memory that there is.");
   split.declare(schema);
+
   schema.section("test").add("label_path", test_label_path,
                              "The labels of test.path, if they are in a file of their own.");
   recipe_ = recipe_of(schema, first);
 }
 
-Table DataSource::read(const InputFiles& files) const {
+std::string DataSource::need_of_whole(bool takes_passes) const {
+  const HoldOut& test = split.test;
+  if (!takes_passes) return "only the batch rule, with no lesion of receptors, reads it in pieces";
+  if (!one_hot.empty()) return "stimulus.one_hot needs all of it";
+  if (split.shuffle_labels) return "stimulus.shuffle_labels needs all of it";
+  if (test.share || test.every + test.folds + test.last > 0 || !test.column.empty())
+    return "holding rows out needs all of it; give them in a file of their own, as "
+           "stimulus.test.path";
+  if (!label_path.empty() && !formats::ArrayFile::open(label_path))
+    return "to be read in pieces, its labels must be in an .npy or HDF5 array too";
+  return "";
+}
+
+std::shared_ptr<LargeTable> DataSource::read_if_large(const ColumnChoice& columns, Ranks& ranks,
+                                                      bool takes_passes) const {
+  const std::optional<formats::ArrayFile> file = formats::ArrayFile::open(path);
+  if (!file && memory_gb)
+    throw ParameterError("stimulus.memory_gb",
+                         "is for an HDF5 dataset, or an .npy array that is not gzipped");
+  if (!file || file->rows() <= LargeTable::most_rows_in_view) return nullptr;
+  const formats::Selection selection = formats::select_columns(path, file->columns, columns);
+  const double bytes = static_cast<double>(file->rows()) * TableShare::bytes_per_row(selection);
+  const std::string need = need_of_whole(takes_passes);
+  if (need.empty() && (ranks.count() > 1 || bytes > TableShare::budget(memory_gb, 1)))
+    return std::make_shared<LargeTable>(TableShare::Source{path, label_path, selection, memory_gb},
+                                        ranks);
+  const double most = memory_gb ? *memory_gb * 1e9 : available_memory();
+  if (bytes <= most) return nullptr;
+  throw Error("{} needs about {} GB of memory, and there are {} GB; {}", path.string(),
+              rounded(bytes / 1e9), rounded(std::max(0.0, most) / 1e9), need);
+}
+
+Dataset DataSource::read(const InputFiles& files, bool takes_passes) const {
   require_path(path);
   ColumnChoice all = choice;
   all.extras = one_hot;
@@ -76,7 +114,11 @@ Table DataSource::read(const InputFiles& files) const {
   all.label_path = label_path;
   if (!split.test.column.empty()) all.extras.push_back(split.test.column);
   if (!id.empty()) all.ignore.push_back(id);
-  return read_table(path, all, files.held_at(path));
+  const HeldTable* held = files.held_at(path);
+  if (const auto large =
+          held == nullptr ? read_if_large(all, files.ranks(), takes_passes) : nullptr)
+    return {.training = large->head(), .large = large};
+  return {.training = read_table(path, all, held)};
 }
 
 Table DataSource::read_test_file(const Dataset& data) const {
@@ -111,33 +153,38 @@ InputSpace DataSource::space_of(const Table& table, const std::vector<std::strin
   return space;
 }
 
-Dataset DataSource::prepare(Table table, Seed seed) const {
-  Dataset data{.sources = add_one_hot_features(table, one_hot)};
+void DataSource::prepare(Dataset& data, Seed seed) const {
+  Table& table = data.training;
+  data.sources = add_one_hot_features(table, one_hot);
   data.space = space_of(table, data.sources);
   require_positive(table, data.space.scaling, path);
+  for (const Index f : data.space.scaling.logarithmic) {
+    if (const float lowest = data.large ? data.large->extremes()(0, f) : 1; lowest <= 0) {
+      throw Error("{}: the column '{}' holds {}, which has no logarithm", path.string(),
+                  table.feature_names[f], lowest);
+    }
+  }
   const std::vector<double> weights = weights_of_columns(column_weights, table, data.sources);
   for (Index f = 0; f < std::ssize(weights); ++f) {
     if (weights[f] == 0) data.space.unsearched.push_back(f);
   }
 
-  data.training = std::move(table);
   split.apply(data, seed, [&] { return read_test_file(data); });
   data.training.extras.clear();
   data.test.extras.clear();
   data.scale(scale, path, weights);
-  return data;
 }
 
 std::shared_ptr<const Dataset> DataSource::load(Context& context,
-                                                std::optional<Table> already_read) const {
+                                                std::optional<Dataset> already_read) const {
   note_inputs(context, {label_path, split.test.path, test_label_path});
   require_path(path);
   return context.load<Dataset>(
-      path, split.recipe(recipe_, context.seed),
+      path, split.recipe(recipe_, context.seed) + (context.takes_passes ? " in passes" : ""),
       [&] {
-        return Dataset{.training = already_read ? std::move(*already_read) : read(*context.files)};
+        return already_read ? std::move(*already_read) : read(*context.files, context.takes_passes);
       },
-      [&](Dataset& data) { data = prepare(std::move(data.training), context.seed); });
+      [&](Dataset& data) { prepare(data, context.seed); });
 }
 
 }  // namespace cortimap

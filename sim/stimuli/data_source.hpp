@@ -24,17 +24,23 @@ struct DataSource {
   bool remove_mean = false;
   Split split;
   Path test_label_path;
+  std::optional<double> memory_gb;
 
   void declare(const Schema& schema);
 
-  /// The file as it is, with one-hot columns still among its extras.
-  Table read(const InputFiles& files) const;
+  /// The file as it is, with one-hot columns still among its extras. For a model that takes whole
+  /// passes, an array that is too large for memory, or that ranks can share, becomes a large table.
+  Dataset read(const InputFiles& files, bool takes_passes) const;
   /// Loads it through the context. `already_read`, if given, stands in for `read()`.
   std::shared_ptr<const Dataset> load(Context& context,
-                                      std::optional<Table> already_read = {}) const;
+                                      std::optional<Dataset> already_read = {}) const;
 
  private:
-  Dataset prepare(Table table, Seed seed) const;
+  /// Why the file cannot be read in pieces, or nothing.
+  std::string need_of_whole(bool takes_passes) const;
+  std::shared_ptr<LargeTable> read_if_large(const ColumnChoice& columns, Ranks& ranks,
+                                            bool takes_passes) const;
+  void prepare(Dataset& data, Seed seed) const;
   InputSpace space_of(const Table& table, const std::vector<std::string>& sources) const;
   Table read_test_file(const Dataset& data) const;
 

@@ -6,6 +6,7 @@
 
 #include "sim/kernels/rows.hpp"
 #include "sim/stimuli/formats/cell.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap {
 namespace {
@@ -52,10 +53,32 @@ std::vector<Item> take(std::vector<Item>& items, const std::vector<bool>& chosen
 
 }  // namespace
 
+Index Dataset::training_rows() const { return large ? large->rows() : training.values.rows; }
+
+ColumnStatistics Dataset::statistics(const std::vector<Index>& logarithmic) const {
+  return large ? large->statistics(logarithmic) : ColumnStatistics(training.values, logarithmic);
+}
+
 void Dataset::scale(Scale how, const Path& path, const std::vector<double>& column_weights) {
-  space.scaling.fit_and_apply(training.values, how, column_weights);
-  test.values = space.scaling.prepared(std::move(test.values));
-  require_comparable(training.values, path);
+  Scaling& scaling = space.scaling;
+  scaling.fit(
+      how, training.values.columns, [&] { return statistics(scaling.logarithmic); },
+      column_weights);
+  training.values = scaling.prepared(std::move(training.values));
+  test.values = scaling.prepared(std::move(test.values));
+  if (large) {
+    require_comparable(scaling.prepared(large->extremes()), path);
+    large->prepare(scaling, training.label_names);
+  } else {
+    require_comparable(training.values, path);
+  }
+}
+
+std::unique_ptr<Stimulus> stimulus_of(const std::shared_ptr<const Dataset>& data, Order order,
+                                      Seed seed) {
+  if (data->large) return std::make_unique<LargeTableStimulus>(data->space, data->large, seed);
+  return std::make_unique<TableStimulus>(
+      data->space, std::shared_ptr<const Table>(data, &data->training), order, seed);
 }
 
 void Split::declare(const Schema& schema) {

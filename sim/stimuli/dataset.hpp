@@ -6,7 +6,7 @@
 
 #include "sim/stimuli/hold_out.hpp"
 #include "sim/stimuli/input_files.hpp"
-#include "sim/stimuli/stimulus.hpp"
+#include "sim/stimuli/table_stimulus.hpp"
 
 /// From a table that has been read, of whatever origin, to the rows that train and test a map.
 namespace cortimap {
@@ -16,12 +16,21 @@ namespace cortimap {
 struct Dataset {
   InputSpace space;
   std::vector<std::string> sources;  ///< for each feature, its column of the file, if it has one
-  Table training;
+  Table training;                    ///< of a large table, only its head
   Table test;
+  std::shared_ptr<LargeTable> large;
+
+  Index training_rows() const;
+  /// Before scaling. Of the logarithms, in those columns.
+  ColumnStatistics statistics(const std::vector<Index>& logarithmic = {}) const;
 
   /// Fits the space's scaling to the training rows, and applies it to both tables.
   void scale(Scale how, const Path& path, const std::vector<double>& column_weights = {});
 };
+
+/// The training rows, one a step.
+std::unique_ptr<Stimulus> stimulus_of(const std::shared_ptr<const Dataset>& data, Order order,
+                                      Seed seed);
 
 /// Which rows train the map, and with which labels.
 struct Split {

@@ -11,13 +11,20 @@ InputFiles::Loaded<void> InputFiles::load_any(const Path& path, const std::strin
   Loaded<void>& entry = loaded_[{path.string(), recipe}];
   if (!entry.contents) {
     const Stopwatch stopwatch;
-    const InputFile file{path.string(), held_at(path) != nullptr ? "" : file_checksum(path)};
+    const InputFile file{path.string(), checksum(path)};
     const std::shared_ptr<void> contents = read();
     seconds_ += stopwatch.seconds();
     finish(contents.get());
     entry = {file, contents};
   }
   return entry;
+}
+
+std::string InputFiles::checksum(const Path& path) {
+  const std::lock_guard lock(mutex_);
+  std::string& known = checksums_[path];
+  if (known.empty() && held_at(path) == nullptr) known = file_checksum(*ranks_, path);
+  return known;
 }
 
 double InputFiles::seconds() const {

@@ -9,6 +9,7 @@
 
 #include "sim/core/files.hpp"
 #include "sim/lattice/lattice.hpp"
+#include "sim/ranks/ranks.hpp"
 #include "sim/stimuli/held_table.hpp"
 #include "sim/storage/run_header.hpp"
 
@@ -23,8 +24,15 @@ class InputFiles {
     std::shared_ptr<const Contents> contents;
   };
 
-  /// `held`, which must outlive it, is the file at `path_of_memory`.
-  explicit InputFiles(const HeldTable* held = nullptr) : held_(held) {}
+  InputFiles() = default;
+  /// It is the file at `path_of_memory`, and must outlive this.
+  explicit InputFiles(const HeldTable* held) : held_(held) {}
+  /// They share the large tables.
+  explicit InputFiles(std::shared_ptr<Ranks> ranks) : ranks_(std::move(ranks)) {}
+
+  Ranks& ranks() const { return *ranks_; }
+  /// A file is read for it only once.
+  std::string checksum(const Path& path);
 
   /// Null for a real file.
   const HeldTable* held_at(const Path& path) const {
@@ -55,8 +63,10 @@ class InputFiles {
                         const std::function<std::shared_ptr<void>()>& read,
                         const std::function<void(void*)>& finish);
 
-  const HeldTable* held_;
-  mutable std::mutex mutex_;
+  const HeldTable* held_ = nullptr;
+  std::shared_ptr<Ranks> ranks_ = std::make_shared<Ranks>();
+  mutable std::recursive_mutex mutex_;
+  std::map<Path, std::string> checksums_;
   std::map<std::pair<std::string, std::string>, Loaded<void>> loaded_;
   double seconds_ = 0;
 };
@@ -68,6 +78,8 @@ struct Context {
   std::vector<InputFile> files_read{};
   /// Set by a model with one lattice before it builds its subject, whose world may be as large.
   std::optional<Lattice> lattice{};
+  /// Likewise: the model learns from whole passes, so a table need not be in memory.
+  bool takes_passes = false;
 
   template <class Contents>
   std::shared_ptr<const Contents> load(const Path& path, const std::string& recipe,

@@ -30,56 +30,72 @@ void remove_mean(std::span<float> vector) {
 
 }  // namespace
 
-ColumnStatistics::ColumnStatistics(const Matrix& samples)
-    : mean(samples.columns), deviation(mean), lowest(mean), highest(mean) {
-  std::vector<double> counts(samples.columns);
+ColumnStatistics::ColumnStatistics(const Matrix& samples, const std::vector<Index>& logarithmic)
+    : count(samples.columns), mean(count), deviation(count), lowest(count), highest(count) {
+  std::vector<char> takes_logarithm(samples.columns);
+  for (const Index j : logarithmic) takes_logarithm[j] = 1;
   const auto each_value = [&](const auto& use) {
     for (Index i = 0; i < samples.rows; ++i) {
       for (Index j = 0; j < samples.columns; ++j) {
-        if (!std::isnan(samples(i, j))) use(j, static_cast<double>(samples(i, j)));
+        const float x = samples(i, j);
+        if (!std::isnan(x)) use(j, static_cast<double>(takes_logarithm[j] ? std::log(x) : x));
       }
     }
   };
   each_value([&](Index j, double x) {
-    lowest[j] = counts[j] == 0 ? x : std::min(lowest[j], x);
-    highest[j] = counts[j] == 0 ? x : std::max(highest[j], x);
+    lowest[j] = count[j] == 0 ? x : std::min(lowest[j], x);
+    highest[j] = count[j] == 0 ? x : std::max(highest[j], x);
     mean[j] += x;
-    ++counts[j];
+    ++count[j];
   });
-  for (Index j = 0; j < samples.columns; ++j) mean[j] /= std::max(counts[j], 1.0);
+  for (Index j = 0; j < samples.columns; ++j) mean[j] /= std::max(count[j], 1.0);
   each_value([&](Index j, double x) { deviation[j] += square(x - mean[j]); });
   for (Index j = 0; j < samples.columns; ++j) {
-    deviation[j] = std::sqrt(deviation[j] / std::max(counts[j], 1.0));
+    deviation[j] = std::sqrt(deviation[j] / std::max(count[j], 1.0));
   }
 }
 
-void Scaling::fit_and_apply(Matrix& samples, Scale scale,
-                            const std::vector<double>& column_weights) {
+void ColumnStatistics::merge(const ColumnStatistics& more) {
+  if (count.empty()) {
+    *this = more;
+    return;
+  }
+  for (std::size_t j = 0; j < more.count.size(); ++j) {
+    if (more.count[j] == 0) continue;
+    lowest[j] = count[j] == 0 ? more.lowest[j] : std::min(lowest[j], more.lowest[j]);
+    highest[j] = count[j] == 0 ? more.highest[j] : std::max(highest[j], more.highest[j]);
+    count[j] += more.count[j];
+    // The variance within the two sets, and that between them.
+    const double p = more.count[j] / count[j];
+    const double gap = more.mean[j] - mean[j];
+    deviation[j] = std::sqrt((1 - p) * square(deviation[j]) + p * square(more.deviation[j]) +
+                             p * (1 - p) * square(gap));
+    mean[j] += p * gap;
+  }
+}
+
+void Scaling::fit(Scale scale, Index columns, const std::function<ColumnStatistics()>& statistics,
+                  const std::vector<double>& column_weights) {
   to_unit_length = scale == Scale::unit_length;
   const bool is_standard = scale == Scale::standard;
   if (is_standard || scale == Scale::range || !logarithmic.empty() || !column_weights.empty()) {
-    offsets.assign(samples.columns, 0);
-    divisors.assign(samples.columns, 1);
+    offsets.assign(columns, 0);
+    divisors.assign(columns, 1);
   }
   if (is_standard || scale == Scale::range) {
-    ColumnStatistics columns(samples);
-    for (const Index j : logarithmic) {
-      Matrix logarithms(samples.rows, 1);
-      for (Index i = 0; i < samples.rows; ++i) logarithms(i, 0) = std::log(samples(i, j));
-      const ColumnStatistics own(logarithms);
-      for (const auto field : {&ColumnStatistics::mean, &ColumnStatistics::deviation,
-                               &ColumnStatistics::lowest, &ColumnStatistics::highest}) {
-        (columns.*field)[j] = (own.*field).front();
-      }
-    }
-    offsets = is_standard ? columns.mean : columns.lowest;
-    for (Index j = 0; j < samples.columns; ++j) {
-      const double range = columns.highest[j] - columns.lowest[j];
-      if (range > 0) divisors[j] = is_standard ? columns.deviation[j] : range;
+    const ColumnStatistics data = statistics();
+    offsets = is_standard ? data.mean : data.lowest;
+    for (Index j = 0; j < columns; ++j) {
+      const double range = data.highest[j] - data.lowest[j];
+      if (range > 0) divisors[j] = is_standard ? data.deviation[j] : range;
     }
   }
   for (std::size_t j = 0; j < column_weights.size(); ++j)
     divisors[j] /= column_weights[j] > 0 ? column_weights[j] : 1;
+}
+
+void Scaling::fit_and_apply(Matrix& samples, Scale scale) {
+  fit(scale, samples.columns, [&] { return ColumnStatistics(samples, logarithmic); });
   samples = prepared(std::move(samples));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "sim/core/matrix.hpp"
@@ -10,12 +11,18 @@ enum class Scale { none, standard, range, unit_length };
 
 /// Over the values that are not missing; all 0 for a column with none.
 struct ColumnStatistics {
+  std::vector<double> count;
   std::vector<double> mean;
   std::vector<double> deviation;
   std::vector<double> lowest;
   std::vector<double> highest;
 
-  explicit ColumnStatistics(const Matrix& samples);
+  ColumnStatistics() = default;
+  /// Of the logarithms, in those columns.
+  explicit ColumnStatistics(const Matrix& samples, const std::vector<Index>& logarithmic = {});
+
+  /// Takes in those of further samples.
+  void merge(const ColumnStatistics& more);
 };
 
 /// From the data's own units to those in which a map learns. Empty, it changes nothing.
@@ -30,10 +37,13 @@ struct Scaling {
   bool removes_mean = false;
   bool to_unit_length = false;
 
-  /// Fits the offsets and divisors to the samples, which must be positive in the logarithmic
-  /// columns, and prepares those in place. Scaled columns are multiplied by their weights, unless
-  /// that is 0.
-  void fit_and_apply(Matrix& samples, Scale scale, const std::vector<double>& column_weights = {});
+  /// Fits the offsets and divisors to samples, of which it asks for statistics if it needs them.
+  /// Scaled columns are multiplied by their weights, unless that is 0.
+  void fit(Scale scale, Index columns, const std::function<ColumnStatistics()>& statistics,
+           const std::vector<double>& column_weights = {});
+
+  /// Fits them to these samples, and prepares those in place.
+  void fit_and_apply(Matrix& samples, Scale scale);
 
   bool is_identity() const { return offsets.empty(); }
   /// The columns' part.

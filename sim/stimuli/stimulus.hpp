@@ -11,6 +11,8 @@
 
 namespace cortimap {
 
+class LargeTable;
+
 /// What the components of a stimulus mean.
 struct InputSpace {
   Dimension features;  ///< always called "feature"
@@ -53,6 +55,8 @@ class Stimulus {
   virtual Table sample(Index count, Purpose purpose) const = 0;
   /// All the stimuli, where they are a finite set.
   virtual const Table* table() const { return nullptr; }
+  /// Or else where they are, if they are too many to hold.
+  virtual const LargeTable* large_table() const { return nullptr; }
 
  private:
   InputSpace space_;

@@ -39,24 +39,6 @@ Table read_any_table(const Path& path, const ColumnChoice& choice) {
   return formats::read_delimited(path, choice);
 }
 
-/// A list of whole numbers, such as IDX's, or the last column of a table, such as ESOM's .cls.
-void add_labels_from(const Path& path, Table& table) {
-  Table given = read_any_table(path, {});
-  if (given.values.rows != table.values.rows) {
-    throw Error("{}: has {} labels for {} samples", path.string(), given.values.rows,
-                table.values.rows);
-  }
-  if (given.labels.empty()) {
-    formats::CategoryCoder coder;
-    for (const double label : given.values.column(given.values.columns - 1)) {
-      coder.add(std::isnan(label) ? "" : fmt::format("{}", label), given.labels, given.label_names);
-    }
-  }
-  table.labels = std::move(given.labels);
-  table.label_names = std::move(given.label_names);
-  table.label_column = path.filename();
-}
-
 template <class Items, class Name>
 Index find_name(const Items& items, const std::string& name, const Name& name_of) {
   auto found = std::ranges::find(items, name, name_of);
@@ -79,15 +61,47 @@ Index Table::find_feature(const std::string& name) const {
   return find_name(feature_names, name, std::identity{});
 }
 
-Table read_table(const Path& path, const ColumnChoice& choice, const HeldTable* held) {
-  Table table = held != nullptr ? held->read(choice) : read_any_table(path, choice);
-  if (!choice.label_path.empty()) add_labels_from(choice.label_path, table);
+Table Table::pick(const std::vector<Index>& rows) const {
+  Table picked{Matrix(std::ssize(rows), values.columns), feature_names, image, {}, label_names};
+  for (Index i = 0; i < std::ssize(rows); ++i) {
+    std::ranges::copy(values.row(rows[i]), picked.values.row(i).begin());
+    if (!labels.empty()) picked.labels.push_back(labels[rows[i]]);
+  }
+  return picked;
+}
+
+void require_a_label_each(const Path& label_path, Index labels, Index samples) {
+  if (labels != samples)
+    throw Error("{}: has {} labels for {} samples", label_path.string(), labels, samples);
+}
+
+void take_labels(Table given, const Path& label_path, Table& table) {
+  require_a_label_each(label_path, given.values.rows, table.values.rows);
+  if (given.labels.empty()) {
+    formats::CategoryCoder coder;
+    for (const double label : given.values.column(given.values.columns - 1)) {
+      coder.add(std::isnan(label) ? "" : fmt::format("{}", label), given.labels, given.label_names);
+    }
+  }
+  table.labels = std::move(given.labels);
+  table.label_names = std::move(given.label_names);
+  table.label_column = label_path.filename();
+}
+
+void require_usable_weights(const Table& table, const Path& path, Index first_row) {
   const auto bad =
       std::ranges::find_if_not(table.sample_weights, [](float weight) { return weight >= 0; });
   if (bad != table.sample_weights.end()) {
     throw Error("{}: sample {} has a weight that is missing or negative", path.string(),
-                bad - table.sample_weights.begin() + 1);
+                first_row + (bad - table.sample_weights.begin()) + 1);
   }
+}
+
+Table read_table(const Path& path, const ColumnChoice& choice, const HeldTable* held) {
+  Table table = held != nullptr ? held->read(choice) : read_any_table(path, choice);
+  if (!choice.label_path.empty())
+    take_labels(read_any_table(choice.label_path, {}), choice.label_path, table);
+  require_usable_weights(table, path);
   return table;
 }
 

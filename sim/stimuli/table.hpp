@@ -32,6 +32,9 @@ struct Table {
   const Categories* extra(const std::string& column) const;
   /// -1 where there is none.
   Index find_feature(const std::string& name) const;
+
+  /// The values and labels of these rows.
+  Table pick(const std::vector<Index>& rows) const;
 };
 
 /// Which columns of a file to use, by name.
@@ -55,6 +58,12 @@ struct HeldTable;
 /// cause. `held`, if given, is read in place of the file.
 Table read_table(const Path& path, const ColumnChoice& choice = {},
                  const HeldTable* held = nullptr);
+
+// The steps of `read_table`, for a table that is read in pieces.
+void require_a_label_each(const Path& label_path, Index labels, Index samples);
+/// From a list of whole numbers, such as IDX's, or the last column of a table, such as ESOM's .cls.
+void take_labels(Table given, const Path& label_path, Table& table);
+void require_usable_weights(const Table& table, const Path& path, Index first_row = 0);
 
 /// The weights of a map, as another run or program stored them.
 struct StoredMap {

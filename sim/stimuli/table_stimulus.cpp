@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 #include "sim/config/schema.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap {
 namespace {
@@ -12,6 +14,24 @@ void shuffle_rows(std::vector<Index>& rows, Index count, RandomStream random) {
   rows.resize(count);
   std::iota(rows.begin(), rows.end(), 0);
   random.shuffle(rows);
+}
+
+/// Each row comes once before any comes again. It is the end of a shuffle, which is drawn first, so
+/// the cost does not grow with the table.
+std::vector<Index> sampled_rows(Index count, Index rows, RandomStream random) {
+  constexpr Index fewest_draws = 1 << 16;
+  const Index first = std::max<Index>(0, rows - std::max(count, fewest_draws));
+  std::vector<Index> drawn(rows - first);
+  std::iota(drawn.begin(), drawn.end(), first);
+  std::unordered_map<Index, Index> moved;
+  for (Index i = rows - 1; i >= std::max<Index>(first, 1); --i) {
+    const Index j = random.below(i + 1);
+    std::swap(drawn[i - first],
+              j >= first ? drawn[j - first] : moved.try_emplace(j, j).first->second);
+  }
+  std::vector<Index> sample(count);
+  for (Index i = 0; i < count; ++i) sample[i] = drawn[i % std::ssize(drawn)];
+  return sample;
 }
 
 }  // namespace
@@ -56,16 +76,19 @@ void TableStimulus::annotate(std::vector<std::int64_t>& labels, std::vector<floa
 }
 
 Table TableStimulus::sample(Index count, Purpose purpose) const {
-  std::vector<Index> rows;
-  shuffle_rows(rows, table_->values.rows, RandomStream(seed_, purpose));
-  Table result{
-      Matrix(count, features()), table_->feature_names, table_->image, {}, table_->label_names};
-  for (Index i = 0; i < count; ++i) {
-    const Index row = rows[i % std::ssize(rows)];
-    std::ranges::copy(table_->values.row(row), result.values.row(i).begin());
-    if (!table_->labels.empty()) result.labels.push_back(table_->labels[row]);
-  }
-  return result;
+  return table_->pick(sampled_rows(count, table_->values.rows, RandomStream(seed_, purpose)));
+}
+
+LargeTableStimulus::LargeTableStimulus(InputSpace space, std::shared_ptr<const LargeTable> table,
+                                       Seed seed)
+    : Stimulus(std::move(space)), table_(std::move(table)), seed_(seed) {}
+
+void LargeTableStimulus::fill(Step /*first*/, Matrix& /*stimuli*/) const {
+  throw InternalError("a large table has no steps");
+}
+
+Table LargeTableStimulus::sample(Index count, Purpose purpose) const {
+  return table_->pick(sampled_rows(count, table_->rows(), RandomStream(seed_, purpose)));
 }
 
 }  // namespace cortimap

@@ -34,4 +34,19 @@ class TableStimulus : public Stimulus {
   mutable std::vector<Index> filled_rows_;
 };
 
+/// The rows of a large table, for the batch rule, which takes no single steps. Its samples are
+/// those that a TableStimulus would give.
+class LargeTableStimulus : public Stimulus {
+ public:
+  LargeTableStimulus(InputSpace space, std::shared_ptr<const LargeTable> table, Seed seed);
+
+  void fill(Step first, Matrix& stimuli) const override;
+  Table sample(Index count, Purpose purpose) const override;
+  const LargeTable* large_table() const override { return table_.get(); }
+
+ private:
+  std::shared_ptr<const LargeTable> table_;
+  Seed seed_;
+};
+
 }  // namespace cortimap

@@ -19,7 +19,7 @@ TEST_CASE("the quality of a folded chain") {
   CHECK(hits(3, winners) == Labels{1, 2, 0});
   CHECK(u_matrix(chain, weights) == std::vector<float>{10, 8, 6});
   CHECK(u_matrix(chain, weights, std::vector{12.0F}) == std::vector<float>{2, 4, 6});
-  CHECK(majority_labels(3, winners, {0, 2, 0, 1}) == Labels{0, 1, unlabelled});
+  CHECK(majority_labels(3, votes_of(winners, {0, 2, 0, 1})) == Labels{0, 1, unlabelled});
   CHECK(nearest_labels(weights, Matrix(1, {9, 1}), {5, 6}) == Labels{6, 5, 6});
   CHECK(borders(chain, {0, 1, unlabelled}).size() == 2);
 }

@@ -125,8 +125,8 @@ void read_whole(const ElementBytes& file, const BinaryArray& array, Matrix& valu
     for (std::size_t i = 0; i < numbers.size(); ++i) piece[i] = static_cast<float>(numbers[i]);
     if (std::isinf(largest_magnitude(piece))) {
       const Index bad = std::ranges::find_if_not(numbers, fits_float) - numbers.begin();
-      refuse_unfit(file.path, (done + bad) / values.columns, (done + bad) % values.columns,
-                   numbers[bad]);
+      refuse_unfit(file.path, array.first_row + (done + bad) / values.columns,
+                   (done + bad) % values.columns, numbers[bad]);
     }
     done += std::ssize(numbers);
   });
@@ -165,7 +165,8 @@ void read_selected(const ElementBytes& file, const BinaryArray& array, Index wid
     const Index target = targets[position];
     if (is_special[position]) use_otherwise(column_at(position, array), number);
     if (target < 0) return;
-    if (!fits_float(number)) refuse_unfit(file.path, sample, column_at(position, array), number);
+    if (!fits_float(number))
+      refuse_unfit(file.path, array.first_row + sample, column_at(position, array), number);
     table.values(sample, target) = static_cast<float>(number);
   });
 }

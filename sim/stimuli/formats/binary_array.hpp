@@ -26,7 +26,8 @@ struct BinaryArray {
   std::vector<Index> shape;  ///< samples first
   bool is_first_axis_fastest = false;
   std::size_t header_bytes = 0;
-  Index parts = 1;  ///< 2 for complex elements, each of which is two numbers of `type`
+  Index parts = 1;      ///< 2 for complex elements, each of which is two numbers of `type`
+  Index first_row = 0;  ///< where these are some rows of a larger array
 };
 
 /// The bytes of an array's elements.

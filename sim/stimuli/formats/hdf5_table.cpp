@@ -4,31 +4,29 @@
 #include <cstring>
 
 #include "sim/core/error.hpp"
-#include "sim/stimuli/formats/binary_array.hpp"
 #include "sim/storage/hdf5_reader.hpp"
 
 namespace cortimap::formats {
+namespace {
 
-Table read_hdf5_table(const Path& path, const ColumnChoice& choice) {
-  const DatasetPath source(path);
-  const hdf5::Reader file(source.file);
-  if (source.dataset.empty())
-    throw Error("{0}: is an HDF5 file; name its dataset, as {0}:/data", path.string());
-  const BinaryArray array{element_type("f8", false).value_or(ElementType{}),
-                          file.shape_of(source.dataset)};
+constexpr Index values_per_fetch = 1 << 21;
 
-  // Rows are fetched a few megabytes at a time, so that the table is all the memory that this
-  // takes.
-  std::vector<double> fetched;
+/// Gives some rows of a dataset as bytes. It fetches a few megabytes at a time, so that the table
+/// is all the memory that reading takes.
+struct DatasetBytes {
+  std::shared_ptr<const hdf5::Reader> file;
+  std::string dataset;
+  Index width;
+  Index next_row;
+  Index end_row;
+  std::vector<double> fetched{};
   std::size_t used = 0;
-  Index next_row = 0;
-  const auto read = [&](std::span<char> bytes) {
+
+  std::size_t operator()(std::span<char> bytes) {
     for (std::span<char> left = bytes; !left.empty();) {
       if (used == fetched.size()) {
-        Index width = 1;
-        for (const Index size : std::span(array.shape).subspan(1)) width *= size;
-        const Index count = std::min(array.shape[0] - next_row, divide_up(1 << 21, width));
-        fetched = file.read_rows(source.dataset, next_row, count);
+        const Index count = std::min(end_row - next_row, divide_up(values_per_fetch, width));
+        fetched = file->read_rows(dataset, next_row, count);
         next_row += count;
         used = 0;
       }
@@ -38,8 +36,29 @@ Table read_hdf5_table(const Path& path, const ColumnChoice& choice) {
       used += count;
     }
     return bytes.size();
-  };
-  return read_binary_array({path, read}, array, choice);
+  }
+};
+
+}  // namespace
+
+ArrayFile open_hdf5_table(const Path& path) {
+  const DatasetPath source(path);
+  const auto file = std::make_shared<const hdf5::Reader>(source.file);
+  if (source.dataset.empty())
+    throw Error("{0}: is an HDF5 file; name its dataset, as {0}:/data", path.string());
+  const BinaryArray array{element_type("f8", false).value_or(ElementType{}),
+                          file->shape_of(source.dataset)};
+  std::vector<Column> columns = columns_of({path, {}}, array);
+  const Index width = std::ssize(columns);
+  return {path, array, std::move(columns), values_per_fetch, [=](Index first, Index count) {
+            return ElementBytes(path,
+                                DatasetBytes{file, source.dataset, width, first, first + count});
+          }};
+}
+
+Table read_hdf5_table(const Path& path, const ColumnChoice& choice) {
+  const ArrayFile file = open_hdf5_table(path);
+  return file.read(0, file.rows(), select_columns(path, file.columns, choice));
 }
 
 }  // namespace cortimap::formats

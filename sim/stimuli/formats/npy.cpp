@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <fstream>
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
-#include "sim/stimuli/formats/binary_array.hpp"
 #include "sim/stimuli/formats/cell.hpp"
 
 namespace cortimap::formats {
@@ -87,7 +87,46 @@ BinaryArray read_header(InputFile& file) {
   return array;
 }
 
+/// Gives the bytes of equal runs that lie at even steps through a file.
+struct ByteRuns {
+  std::shared_ptr<std::ifstream> file;
+  Index next_start;
+  Index length;
+  Index step;
+  Index left_in_run = 0;
+
+  std::size_t operator()(std::span<char> bytes) {
+    Index done = 0;
+    while (done < std::ssize(bytes) && *file) {
+      if (left_in_run == 0) {
+        file->seekg(std::exchange(next_start, next_start + step));
+        left_in_run = length;
+      }
+      file->read(&bytes[done], std::min(left_in_run, std::ssize(bytes) - done));
+      done += file->gcount();
+      left_in_run -= file->gcount();
+    }
+    return done;
+  }
+};
+
 }  // namespace
+
+ArrayFile open_npy(const Path& path) {
+  InputFile file(path);
+  const BinaryArray array = read_header(file);
+  std::vector<Column> columns = columns_of(file, array);
+  // In Fortran's order each column has a run of its own, which should not be short.
+  const Index width = std::ssize(columns);
+  const Index row_bytes = array.type.bytes * (array.is_first_axis_fastest ? 1 : width);
+  const Index values_per_read = array.is_first_axis_fastest ? 1 << 21 : 1 << 18;
+  return {path, array, std::move(columns), values_per_read, [=](Index first, Index count) {
+            return ElementBytes(path,
+                                ByteRuns{std::make_shared<std::ifstream>(path, std::ios::binary),
+                                         static_cast<Index>(array.header_bytes) + first * row_bytes,
+                                         count * row_bytes, array.shape.front() * row_bytes});
+          }};
+}
 
 bool is_npy(const Path& path) {
   return first_bytes(path).starts_with(magic) || unpacked_extension(path) == ".npy";

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "analysis/measures/labelling.hpp"
+#include "sim/stimuli/table.hpp"
+
+namespace cortimap {
+
+class LargeTable;
+
+/// How some stimuli fall on a map, in a form that can be added up over the pieces of a table.
+struct Tally {
+  std::vector<std::int64_t> hits;
+  Votes votes;
+  double distance_sum = 0;
+  Index with_two_winners = 0;
+  Index with_winners_apart = 0;
+  std::vector<float>
+      distances;  ///< of the stimuli that have a winner, or of an even sample of them
+
+  Tally() = default;
+  Tally(const Codebook& map, const Table& stimuli, const Winners& best_two);
+  Tally(const Codebook& map, const LargeTable& stimuli);
+
+  void add(const Tally& more);
+
+  double quantisation_error() const;
+  double topographic_error() const { return share(with_winners_apart, with_two_winners); }
+  /// The 1001 quantiles of the distances, from the least to the largest.
+  std::vector<float> distance_quantiles() const;
+};
+
+}  // namespace cortimap

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "sim/config/value.hpp"
+
+/// Values between the ranks of MPI_COMM_WORLD. A rank that waits sleeps, and leaves its core free.
+namespace cortimap::mpi {
+
+int own_rank();
+int rank_count();
+
+// Every rank calls these together.
+/// The first rank's, on every rank.
+Value broadcast(Value value);
+/// Every rank's, on the first.
+std::vector<Value> gather(Value value);
+bool holds_on_any(bool condition);
+/// Adds every rank's to the first's.
+void add_up(std::vector<double>& sums);
+
+void send(int rank, const Value& value);
+/// From any rank, and which one that was.
+std::pair<Value, int> receive();
+
+}  // namespace cortimap::mpi

@@ -1,0 +1,78 @@
+#include "mpi/world.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <thread>
+
+#include <mpi.h>
+
+#include "mpi/outcome.hpp"
+#include "mpi/task_farm.hpp"
+#include "mpi/wire.hpp"
+#include "sim/core/parallel.hpp"
+
+namespace cortimap::mpi {
+namespace {
+
+enum class Call { together, take_tasks, end };
+
+}  // namespace
+
+World::World(int& argc, char**& argv) {
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+  if (provided < MPI_THREAD_SERIALIZED) {
+    std::fputs("cortimap: this MPI library cannot be called from threads\n", stderr);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+  count_ = rank_count();
+  own_ = own_rank();
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  MPI_Comm_size(machine, &count_here_);
+  MPI_Comm_free(&machine);
+  // Ranks that are not bound to cores of their own would each take them all.
+  const int even_share = static_cast<int>(std::thread::hardware_concurrency()) / count_here_;
+  if (std::getenv("OMP_NUM_THREADS") == nullptr)
+    set_thread_count(std::clamp(even_share, 1, thread_count()));
+}
+
+World::~World() {
+  if (own_ == 0) broadcast(message_of(Call::end, std::string(), Value()));
+  MPI_Finalize();
+}
+
+Ranks::Answer World::ask_each(const Job& job, const Value& request) {
+  broadcast(message_of(Call::together, job.name(), request));
+  return do_together(job, request, [] { return false; });
+}
+
+void World::share_out(const Job& job, const Tasks& tasks, const Job::Stop& should_stop) {
+  broadcast(message_of(Call::take_tasks, job.name(), as_part(tasks.count)));
+  hand_out_tasks(job, tasks, *this, should_stop);
+}
+
+void World::serve(const Job::Stop& should_stop) {
+  while (true) {
+    const auto [call, job, request] = parts_in<Call, std::string, Value>(broadcast({}));
+    if (call == Call::end) return;
+    if (call == Call::together) {
+      do_together(Job::named(job), request, should_stop);
+    } else {
+      take_tasks(Job::named(job), from_part<Index>(request), *this, should_stop);
+    }
+  }
+}
+
+/// A rank that has failed still takes part in every exchange, so that none is left waiting.
+Ranks::Answer World::do_together(const Job& job, const Value& request,
+                                 const Job::Stop& should_stop) {
+  Outcome outcome(job, request, *this, should_stop);
+  if (!holds_on_any(outcome.has_failed)) add_up(outcome.sums);
+  Answer answer{gather(std::move(outcome.message)), std::move(outcome.sums)};
+  for (int rank = 0; rank < std::ssize(answer.messages); ++rank)
+    answer.messages[rank] = Outcome::opened(answer.messages[rank], rank);
+  return answer;
+}
+
+}  // namespace cortimap::mpi

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "sim/kernels/codebook.hpp"
+#include "sim/stimuli/large_table.hpp"
+
+/// A map on its way to the ranks that hold a large table, for them to match their rows with.
+namespace cortimap {
+
+/// All that `Codebook::match` depends on.
+Value message_of_map(const Codebook& map);
+Codebook map_in(const Value& message);
+
+}  // namespace cortimap

@@ -1,0 +1,61 @@
+#include "sim/ranks/ranks.hpp"
+
+#include "sim/core/parallel.hpp"
+
+namespace cortimap {
+namespace {
+
+std::map<std::string, const Job*>& all_jobs() {
+  static std::map<std::string, const Job*> jobs;
+  return jobs;
+}
+
+const Job threads_job("threads", [](const Value& request, Ranks&, const Job::Stop&) {
+  set_thread_count(from_part<int>(request));
+  return Job::Reply{};
+});
+
+const Job checksum_job("checksum", [](const Value& request, Ranks& here, const Job::Stop&) {
+  const auto [file, size] = parts_in<std::string, Index>(request);
+  const auto [begin, end] = here.share_of(size);
+  return Job::Reply{as_part(Checksum::of(file, begin, end))};
+});
+
+}  // namespace
+
+Job::Job(std::string name, Work work) : name_(std::move(name)), work_(work) {
+  all_jobs()[name_] = this;
+}
+
+const Job& Job::named(const std::string& name) { return *all_jobs().at(name); }
+
+Ranks::Answer Ranks::ask_each(const Job& job, const Value& request) {
+  Job::Reply reply = job(request, *this, [] { return false; });
+  Answer answer{.sums = std::move(reply.sums)};
+  answer.messages.push_back(std::move(reply.message));
+  return answer;
+}
+
+void Ranks::share_out(const Job& job, const Tasks& tasks, const Job::Stop& should_stop) {
+  parallel_for(tasks.count, [&](Index i) {
+    if (!should_stop()) tasks.use(i, job(tasks.request(i), *this, should_stop).message);
+  });
+}
+
+void set_thread_count(Ranks& ranks, int threads_each) {
+  ranks.ask_each(threads_job, as_part(threads_each));
+}
+
+std::string file_checksum(Ranks& ranks, const Path& path) {
+  constexpr Index smallest_shared = 1 << 23;
+  const Path file = DatasetPath(path).file;
+  std::error_code unreadable;
+  const auto size = static_cast<Index>(is_regular_file(file, unreadable) ? file_size(file) : 0);
+  if (size < smallest_shared) return file_checksum(path);
+  Checksum whole;
+  for (const Value& part : ranks.ask_each(checksum_job, message_of(file.string(), size)).messages)
+    whole.append(from_part<Checksum>(part));
+  return whole.text();
+}
+
+}  // namespace cortimap

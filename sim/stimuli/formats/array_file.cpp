@@ -1,0 +1,22 @@
+#include "sim/stimuli/formats/array_file.hpp"
+
+#include "sim/stimuli/formats/hdf5_table.hpp"
+#include "sim/stimuli/formats/logged_map.hpp"
+#include "sim/stimuli/formats/npy.hpp"
+
+namespace cortimap::formats {
+
+std::optional<ArrayFile> ArrayFile::open(const Path& path) {
+  if (is_hdf5(DatasetPath(path).file)) return open_hdf5_table(path);
+  if (is_npy(path) && !InputFile(path).is_packed()) return open_npy(path);
+  return {};
+}
+
+Table ArrayFile::read(Index first, Index count, const Selection& selection) const {
+  BinaryArray part = array;
+  part.shape.front() = count;
+  part.first_row = first;
+  return read_binary_array(bytes_of(first, count), part, columns, selection);
+}
+
+}  // namespace cortimap::formats

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "sim/stimuli/table_share.hpp"
+
+namespace cortimap {
+
+/// The rows of an array in a file that is too large for memory, or that ranks share. Nobody holds
+/// them all: whatever needs them is a job, which each rank does on its TableShare.
+class LargeTable {
+ public:
+  /// A table of no more rows is never a large one, and no figure or start looks at more.
+  static constexpr Index most_rows_in_view = 5000;
+
+  /// Reads it all once. The ranks must outlive it.
+  LargeTable(const TableShare::Source& source, Ranks& ranks);
+
+  static bool is_any_on(Ranks& ranks);
+
+  Index rows() const { return rows_; }
+  bool has_gaps() const;
+  /// Its first rows as they are in the file, with the names of all its labels.
+  const Table& head() const { return head_; }
+  /// Before `prepare`. Of the logarithms, in those columns.
+  ColumnStatistics statistics(const std::vector<Index>& logarithmic = {}) const;
+
+  /// Two rows, with the lowest and the highest value of each column.
+  Matrix extremes() const;
+
+  /// See TableShare.
+  void prepare(const Scaling& scaling, const std::vector<std::string>& label_names);
+  /// The values and labels of these rows.
+  Table pick(const std::vector<Index>& chosen) const;
+
+  Ranks::Answer ask_each(const Job& job, const Value& request) const;
+  /// For such a job: this rank's rows, and the request as it was given.
+  static std::pair<TableShare&, const Value&> share_for(const Value& request, Ranks& here);
+
+ private:
+  Ranks* ranks_;
+  Index number_;  ///< among the large tables of these ranks
+  Index rows_ = 0;
+  Table head_;
+  ColumnStatistics statistics_;
+};
+
+}  // namespace cortimap
