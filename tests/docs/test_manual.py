@@ -20,11 +20,14 @@ EXAMPLE = re.compile(
 )
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/log-format.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/tutorial.md", "docs/log-format.md", "docs/python.md"]
+)
 def test_a_page_can_be_followed_as_it_is_written(page, cortimap, tmp_path):
     (tmp_path / "data").symlink_to(PROJECT / "data")
     path = f"{cortimap.path.parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "MPLBACKEND": "agg"}
+    environment["PYTHONPATH"] = str(cortimap.path.parent / "python")
     examples = list(EXAMPLE.finditer((PROJECT / page).read_text()))
     assert len(examples) >= 3
     for example in examples:

@@ -1,0 +1,49 @@
+"""Time training through Python beside the command line.
+
+Run it with build/venv/bin/python after scripts/test, with build/python on PYTHONPATH.
+"""
+
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import cortimap
+import numpy as np
+from ranks import PROGRAM, QUIETLY, write_clusters
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def compare(name: str, arguments: list[str], in_python: Callable[[], object]) -> None:
+    def typed() -> None:
+        command = [PROGRAM, *arguments, "-o", "typed.h5", *QUIETLY]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+    pairs = [(seconds(typed), seconds(in_python)) for _ in range(7)]
+    line, python = (statistics.median(times) for times in zip(*pairs, strict=True))
+    print(f"{name}: command line {line:.3f} s, Python {python:.3f} s, ratio {python / line:.2f}")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        compare("run goodhill", ["run", "goodhill"], lambda: cortimap.run("goodhill"))
+        write_clusters(Path("rows.npy"), 200_000, 64)
+        rows = np.load("rows.npy")
+        few = ["--set", "record.snapshots=1"]
+        compare("SOM.fit", ["train", "rows.npy", *few], lambda: cortimap.SOM().fit(rows))
+        online = {"model": "som", "steps": 1_000_000}
+        arguments = ["run", "som", "--set", "stimulus.path=rows.npy", "--set", "steps=1000000"]
+        compare("run on an array", arguments, lambda: cortimap.run(online, stimuli=rows))
+
+
+if __name__ == "__main__":
+    main()
