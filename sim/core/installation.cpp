@@ -4,11 +4,13 @@
 
 namespace cortimap {
 
-Path shipped_folder() {
+Path library_path() {
   static const char within_the_library = 0;
   Dl_info library{};
   dladdr(&within_the_library, &library);
-  return canonical(Path(library.dli_fname)).parent_path() / CORTIMAP_SHIPPED;
+  return canonical(Path(library.dli_fname));
 }
+
+Path shipped_folder() { return library_path().parent_path() / CORTIMAP_SHIPPED; }
 
 }  // namespace cortimap
