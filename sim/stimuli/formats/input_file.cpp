@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include <zlib.h>
+
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
@@ -23,6 +25,8 @@ InputFile::InputFile(FilePart part)
        (is_packed() || gzseek(file_.get(), static_cast<z_off_t>(part.begin), SEEK_SET) < 0)))
     throw Error("{}: cannot be read", path_.string());
 }
+
+bool InputFile::is_packed() const { return gzdirect(file_.get()) == 0; }
 
 std::size_t InputFile::read(std::span<char> bytes) {
   const std::size_t count =

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include <zlib.h>
-
 #include "sim/core/files.hpp"
+
+struct gzFile_s;
 
 namespace cortimap::formats {
 
@@ -30,7 +30,7 @@ class InputFile {
   explicit InputFile(FilePart part);
 
   const Path& path() const { return path_; }
-  bool is_packed() const { return gzdirect(file_.get()) == 0; }
+  bool is_packed() const;
 
   /// Gives the number of bytes read, which is less than asked only at the end.
   std::size_t read(std::span<char> bytes);
