@@ -8,7 +8,8 @@ function(cortimap_unify target)
     # Highway includes such a file in itself, once for each instruction set.
     file(STRINGS ${source} is_dispatched REGEX "foreach_target")
     if(NOT is_dispatched)
-      set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+      # By this name, clang's analyzer knows to look into the files that the unit includes.
+      set_property(SOURCE ${source} PROPERTY UNITY_GROUP UnifiedSource_${group})
     endif()
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP

@@ -37,10 +37,9 @@ World::World(int& argc, char**& argv) {
     set_thread_count(std::clamp(even_share, 1, thread_count()));
 }
 
-World::~World() {
-  if (own_ == 0) broadcast(message_of(Call::end, std::string(), Value()));
-  MPI_Finalize();
-}
+World::~World() { MPI_Finalize(); }
+
+void World::dismiss() { broadcast(message_of(Call::end, std::string(), Value())); }
 
 Ranks::Answer World::ask_each(const Job& job, const Value& request) {
   broadcast(message_of(Call::together, job.name(), request));

@@ -4,7 +4,7 @@
 
 namespace cortimap::mpi {
 
-/// The ranks that mpirun or srun has started. When the first's ends, all the others stop serving.
+/// The ranks that mpirun or srun has started. 
 class World : public Ranks {
  public:
   World(int& argc, char**& argv);
@@ -17,8 +17,9 @@ class World : public Ranks {
   Answer ask_each(const Job& job, const Value& request) override;
   void share_out(const Job& job, const Tasks& tasks, const Job::Stop& should_stop) override;
 
-  /// What every rank but the first does.
+  /// What every rank but the first does, until the first dismisses it.
   void serve(const Job::Stop& should_stop);
+  static void dismiss();
 
  private:
   Answer do_together(const Job& job, const Value& request, const Job::Stop& should_stop);

@@ -1,12 +1,14 @@
 """Run clang-tidy on the given C++ sources, or on all, skipping those unchanged since they passed.
 
-A source is unchanged if its compile command, the checks and every project file that it includes
-are. The build in build/ must be up to date, because its dependency lists are used.
+A source is checked with the rest of its folder, as it is compiled. It is unchanged if its compile
+command, the checks and every project file that it includes are. The build in build/ must be up to
+date, because its dependency lists are used.
 """
 
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -49,10 +51,17 @@ def passes(entry: dict[str, str], setup: str) -> bool:
     return True
 
 
+def is_wanted(unit: Path, chosen: set[Path]) -> bool:
+    if unit.is_relative_to(BUILD / "venv"):  # nanobind's own sources
+        return False
+    parts = re.findall(r'#include "(/.+\.cpp)"', unit.read_text())
+    return not chosen or not chosen.isdisjoint([unit, *map(Path, parts)])
+
+
 def main() -> int:
     chosen = {Path(name).resolve() for name in sys.argv[1:]}
     entries = json.loads((BUILD / "compile_commands.json").read_text())
-    entries = [entry for entry in entries if not chosen or Path(entry["file"]) in chosen]
+    entries = [entry for entry in entries if is_wanted(Path(entry["file"]), chosen)]
     setup = output_of([TIDY[0], "--version"]) + (ROOT / ".clang-tidy").read_text()
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:

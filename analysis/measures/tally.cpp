@@ -21,7 +21,7 @@ const Job tally_job("tally", [](const Value& request, Ranks& here, const Job::St
   const auto [map_message, stride] = parts_in<Value, Index>(asked);
   const Codebook map = map_in(map_message);
   Tally total;
-  share.for_each_piece(true, [&, stride = stride](const Table& piece, Index first) {
+  share.for_each_piece(true, [&](const Table& piece, Index first) {
     Tally own(map, piece, map.match(piece.values, 2));
     std::erase_if(own.distances, [&](float) { return first++ % stride != 0; });
     total.add(own);

@@ -18,7 +18,7 @@ const Job seed_job("seed", [](const Value& request, Ranks& here, const Job::Stop
   const auto [config, log, steps, names] =
       parts_in<Value, std::string, std::vector<Step>, std::vector<std::string>>(request);
   ConditionRuns::Result result;
-  const auto take = [&, &names = names](const Snapshot& snapshot) {
+  const auto take = [&](const Snapshot& snapshot) {
     for (const std::string& name : names) result.numbers.push_back(snapshot.measure(name));
   };
   try {

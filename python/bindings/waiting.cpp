@@ -1,7 +1,7 @@
 #include "python/bindings/waiting.hpp"
 
 #include <chrono>
-#include <future>
+
 
 #include "sim/core/parallel.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <future>
 #include <optional>
 
 #include <nanobind/nanobind.h>
@@ -10,7 +11,7 @@
 
 namespace cortimap::python {
 
-/// How long work and the Python thread that waits for it talk to each other.
+/// What a piece of work shares with the Python thread that waits for it.
 struct Watch {
   std::atomic<bool> is_interrupted = false;
   std::atomic<Index> done = 0;
@@ -32,9 +33,9 @@ void wait_for(const std::function<void(Watch&)>& work, std::optional<int> thread
 template <class Work>
 auto result_of(const Work& work, std::optional<int> threads = {},
                const nanobind::object& progress = nanobind::none()) {
-  std::optional<std::invoke_result_t<Work, Watch&>> result;
-  wait_for([&](Watch& watch) { result.emplace(work(watch)); }, threads, progress);
-  return std::move(result).value();
+  std::promise<std::invoke_result_t<Work, Watch&>> result;
+  wait_for([&](Watch& watch) { result.set_value(work(watch)); }, threads, progress);
+  return result.get_future().get();
 }
 
 }  // namespace cortimap::python

@@ -147,7 +147,7 @@ const Job pass_job("pass", [](const Value& request, Ranks& here, const Job::Stop
   const Index units = map.lattice().units();
   std::vector<double> total(units * (sums_width(features, has_gaps) + 1));
   const std::span wins = std::span(total).last(units);
-  share.for_each_piece(false, [&, has_gaps = has_gaps](const Table& piece, Index) {
+  share.for_each_piece(false, [&](const Table& piece, Index) {
     MayAbandon::check();
     const Winners winners = map.match(piece.values);
     const Sums sums = sum_by_winner(units, piece.values, piece.sample_weights, winners, has_gaps);

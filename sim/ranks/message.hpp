@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <tuple>
 #include <type_traits>
@@ -40,7 +41,7 @@ Part from_part(const Value& value) {
   } else if constexpr (PlainList<Part>) {
     const std::string& bytes = *value.as<std::string>();
     part.resize(bytes.size() / sizeof part[0]);
-    std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(part.data()));
+    std::ranges::copy(bytes, reinterpret_cast<char*>(part.data()));
   } else {
     for (const Value& item : *value.as<Value::List>())
       part.push_back(from_part<typename Part::value_type>(item));

@@ -61,11 +61,11 @@ const Job scan_job("scan", [](const Value& request, Ranks& here, const Job::Stop
       TableShare::Source{path, label_path, {features, label, {}, weight}, memory_gb}, here);
   ColumnStatistics statistics;
   std::set<std::string> labels;
-  share->scan([&, &file = path](const Table& piece, Index) {
+  share->scan([&](const Table& piece, Index) {
     add_statistics(statistics, piece.values, {});
     labels.insert(piece.label_names.begin(), piece.label_names.end());
     if (labels.size() > most_labels)
-      throw Error("{}: has more than {} different labels", file, most_labels);
+      throw Error("{}: has more than {} different labels", path, most_labels);
   });
   (*here.kept<TableShares>())[number] = std::move(share);
   return Job::Reply{
