@@ -1,6 +1,7 @@
 #include "sim/core/memory.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <memory>
 
@@ -16,27 +17,38 @@ namespace cortimap {
 namespace {
 
 /// The first number in a file of the kernel's, where there is one.
-double number_in(const std::string& path, double otherwise) {
+double number_in(const Path& path, double otherwise) {
   double number = 0;
   return std::ifstream(path) >> number ? number : otherwise;
 }
 
-/// That of the machine, or less in a container or a cluster's job.
-double granted_memory(double page_bytes) {
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page_bytes;
-  std::string line;
-  std::getline(std::ifstream("/proc/self/cgroup"), line);
-  for (std::string group = line.starts_with("0::") ? line.substr(3) : "/"; !group.empty();
-       group.erase(group.rfind('/')))
-    bytes = std::min(bytes, number_in("/sys/fs/cgroup" + group + "/memory.max", bytes));
-  return std::min(bytes, number_in("/sys/fs/cgroup/memory.max", bytes));
-}
-
 }  // namespace
+
+double memory_limit_of_groups(const Path& membership, const Path& mount) {
+  double bytes = INFINITY;
+  std::ifstream lines(membership);
+  // Each is NUMBER:CONTROLLERS:GROUP, and version 2 names no controller.
+  for (std::string line; std::getline(lines, line);) {
+    const std::vector<std::string> fields = split(line, ':');
+    if (fields.size() < 3) continue;
+    const bool is_version_2 = fields[1].empty();
+    if (!is_version_2 && std::ranges::count(split(fields[1], ','), "memory") == 0) continue;
+    const char* name = is_version_2 ? "memory.max" : "memory.limit_in_bytes";
+    Path folder = mount / fields[1];
+    bytes = std::min(bytes, number_in(folder / name, bytes));
+    for (const Path& part : Path(join({fields.begin() + 2, fields.end()}, ":")).relative_path()) {
+      folder /= part;
+      bytes = std::min(bytes, number_in(folder / name, bytes));
+    }
+  }
+  return bytes;
+}
 
 double available_memory(std::ptrdiff_t processes) {
   static const auto page_bytes = static_cast<double>(sysconf(_SC_PAGESIZE));
-  static const double granted = granted_memory(page_bytes);
+  static const double granted =
+      std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page_bytes,
+               memory_limit_of_groups("/proc/self/cgroup", "/sys/fs/cgroup"));
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
   const double mapped =

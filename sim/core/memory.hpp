@@ -2,7 +2,13 @@
 
 #include <string_view>
 
+#include "sim/core/files.hpp"
+
 namespace cortimap {
+
+/// The lowest limit of the control groups that `membership` lists, and of the groups above them.
+/// Containers and clusters' jobs set these. Infinite where there is none.
+double memory_limit_of_groups(const Path& membership, const Path& mount);
 
 /// The bytes that this process may take, if that many like it share the machine's memory.
 double available_memory(std::ptrdiff_t processes = 1);

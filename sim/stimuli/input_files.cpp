@@ -1,5 +1,7 @@
 #include "sim/stimuli/input_files.hpp"
 
+#include <algorithm>
+
 #include "sim/core/stopwatch.hpp"
 
 namespace cortimap {
@@ -10,6 +12,7 @@ InputFiles::Loaded<void> InputFiles::load_any(const Path& path, const std::strin
   const std::lock_guard lock(mutex_);
   Loaded<void>& entry = loaded_[{path.string(), recipe}];
   if (!entry.contents) {
+    forget_unused(path);
     const Stopwatch stopwatch;
     const InputFile file{path.string(), checksum(path)};
     const std::shared_ptr<void> contents = read();
@@ -18,6 +21,14 @@ InputFiles::Loaded<void> InputFiles::load_any(const Path& path, const std::strin
     entry = {file, contents};
   }
   return entry;
+}
+
+void InputFiles::forget_unused(const Path& path) {
+  constexpr Index most_kept = 4;
+  const auto is_unused = [&](const auto& entry) {
+    return entry.first.first == path.string() && entry.second.contents.use_count() == 1;
+  };
+  if (std::ranges::count_if(loaded_, is_unused) >= most_kept) std::erase_if(loaded_, is_unused);
 }
 
 std::string InputFiles::checksum(const Path& path) {

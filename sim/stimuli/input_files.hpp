@@ -62,6 +62,8 @@ class InputFiles {
   Loaded<void> load_any(const Path& path, const std::string& recipe,
                         const std::function<std::shared_ptr<void>()>& read,
                         const std::function<void(void*)>& finish);
+  /// Keeps few of the things made from a file, as a sweep may make one for each of many seeds.
+  void forget_unused(const Path& path);
 
   const HeldTable* held_ = nullptr;
   std::shared_ptr<Ranks> ranks_ = std::make_shared<Ranks>();

@@ -6,7 +6,7 @@
 
 #include "sim/core/error.hpp"
 #include "sim/stimuli/formats/cell.hpp"
-#include "sim/stimuli/formats/logged_map.hpp"
+#include "sim/stimuli/formats/hdf5_table.hpp"
 #include "sim/stimuli/formats/npy.hpp"
 #include "sim/stimuli/formats/number_grid.hpp"
 #include "sim/storage/run_log.hpp"

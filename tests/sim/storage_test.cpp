@@ -1,5 +1,10 @@
 #include "sim/core/error.hpp"
+#include "sim/core/memory.hpp"
+#include "sim/stimuli/input_files.hpp"
+#include "sim/stimuli/pixel_map.hpp"
+#include "sim/stimuli/table.hpp"
 #include "sim/storage/checkpoint.hpp"
+#include "sim/storage/hdf5_writer.hpp"
 #include "sim/storage/log_writer.hpp"
 #include "sim/storage/run_log.hpp"
 #include "tests/support/files.hpp"
@@ -100,6 +105,51 @@ TEST_CASE("a file that is not a log is named, with the cause") {
   const testing::ScratchFolder folder;
   CHECK_THROWS_WITH(RunLog(folder / "none.h5"), CONTAINS("none.h5") && CONTAINS("No such file"));
   CHECK_THROWS_WITH(RunLog(folder.write("text.h5", "hello")), CONTAINS("not a readable HDF5"));
+}
+
+TEST_CASE("an HDF5 file is read behind a block of other bytes, such as MATLAB's header") {
+  const std::size_t block = GENERATE(512, 4096);
+  const testing::ScratchFolder folder;
+  const std::vector<float> values{1, 2, 3, 4, 5, 6};
+  hdf5::Writer writer(folder / "plain.h5", hdf5::Writer::Mode::whole);
+  writer.add("data", {"data", {{"row", 3}, {"column", 2}}, values});
+  writer.publish();
+  std::string header = "MATLAB 7.3 MAT-file";
+  header.resize(block, ' ');
+  const Path file = folder.write("data.mat", header + read_file(folder / "plain.h5"));
+
+  CHECK(read_table(file.string() + ":/data").values.values == values);
+  CHECK(read_pixel_map(DatasetPath(file.string() + ":/data")).real.values == values);
+}
+
+TEST_CASE("a job's limit on memory is found under both versions of control groups") {
+  const testing::ScratchFolder folder;
+  write_file(folder / "mount/memory/job/memory.limit_in_bytes", "3000\n");
+  write_file(folder / "mount/memory/job/task/memory.limit_in_bytes", "9223372036854771712\n");
+  write_file(folder / "mount/job/memory.max", "max\n");
+  write_file(folder / "mount/job/task/memory.max", "5000\n");
+  const auto limit = [&](const std::string& groups) {
+    return memory_limit_of_groups(folder.write("groups", groups), folder / "mount");
+  };
+  CHECK(limit("5:cpu,cpuacct:/job\n4:memory:/job/task\n0::/\n") == 3000);
+  CHECK(limit("0::/job/task\n") == 5000);
+  CHECK(std::isinf(limit("5:cpu:/job/task\n0::/job\n")));
+}
+
+TEST_CASE("what is made from a file for each seed does not pile up") {
+  const testing::ScratchFolder folder;
+  const Path path = folder.write("data.csv", "1");
+  InputFiles files;
+  const auto load = [&](int seed) {
+    return files.load<int>(path, std::to_string(seed), [&] { return seed; }).contents;
+  };
+  const std::shared_ptr<const int> in_use = load(0);
+  const std::weak_ptr<const int> finished = load(1);
+  load(2);
+  CHECK_FALSE(finished.expired());
+  for (int seed = 3; seed < 10; ++seed) load(seed);
+  CHECK(finished.expired());
+  CHECK(load(0) == in_use);
 }
 
 TEST_CASE("one output has one writer at a time") {

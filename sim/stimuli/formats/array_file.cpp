@@ -1,7 +1,6 @@
 #include "sim/stimuli/formats/array_file.hpp"
 
 #include "sim/stimuli/formats/hdf5_table.hpp"
-#include "sim/stimuli/formats/logged_map.hpp"
 #include "sim/stimuli/formats/npy.hpp"
 
 namespace cortimap::formats {

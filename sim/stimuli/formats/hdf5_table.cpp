@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 
 #include "sim/core/error.hpp"
 #include "sim/storage/hdf5_reader.hpp"
@@ -40,6 +41,18 @@ struct DatasetBytes {
 };
 
 }  // namespace
+
+bool is_hdf5(const Path& path) {
+  if (first_bytes(path).starts_with("\x89HDF")) return true;
+  // A block of 512, 1024, 2048... bytes may come first, as in every file of MATLAB's.
+  constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+  std::ifstream file(path, std::ios::binary);
+  std::string found(signature.size(), ' ');
+  for (std::streamoff at = 512; file.seekg(at).read(found.data(), std::ssize(found)); at *= 2) {
+    if (found == signature) return true;
+  }
+  return false;
+}
 
 ArrayFile open_hdf5_table(const Path& path) {
   const DatasetPath source(path);

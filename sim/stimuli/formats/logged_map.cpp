@@ -5,7 +5,6 @@
 
 #include "sim/config/toml.hpp"
 #include "sim/core/error.hpp"
-#include "sim/stimuli/formats/input_file.hpp"
 #include "sim/storage/run_log.hpp"
 
 namespace cortimap::formats {
@@ -18,8 +17,6 @@ std::string grid_of(const RunLog& log) {
 }
 
 }  // namespace
-
-bool is_hdf5(const Path& path) { return first_bytes(path).starts_with("\x89HDF"); }
 
 StoredMap read_logged_map(const Path& path) {
   const RunLog log(path);

@@ -4,7 +4,6 @@
 
 namespace cortimap::formats {
 
-bool is_hdf5(const Path& path);
 /// The last weights of a run log.
 StoredMap read_logged_map(const Path& path);
 
