@@ -12,11 +12,17 @@ namespace {
 using NamePairs = std::vector<std::vector<std::string>>;
 using Pairs = std::vector<std::pair<Index, Index>>;
 
-/// The somatosensory homunculus. A touch at receptor i excites receptor k by
-/// exp(-D(i, k)^2 / (2 width^2)), with D measured along the skin. Some parts are touched together,
-/// as hand and face are in the womb, and each stimulus is scaled to length 1. After Farah (1998),
-/// Neural Computation 10, 1983-1985, and Stafford and Wilson (2007). The body, the stimuli and the
-/// parameters are ours.
+constexpr const char* about_body =
+    R"(The somatosensory homunculus. Each letter of the drawing is a receptor, and a stimulus is the activity of them all. With D(i, k) for the steps from receptor i to receptor k along the skin, and unit(v) = v / |v|:
+
+    a touch at i    s(i)[k] = exp(-D(i, k)^2 / (2 touch_width^2))
+    single touch    x = unit(s(i)),  with i anywhere on the body
+    joint touch     x = unit(s(i) + s(j)),  with i and j on the two parts of one of the pairs
+
+The share joint_touch of the stimuli are joint, as those of hand and face are in the womb. A unit belongs to the part whose single touch is nearest to its weights, and two parts adjoin if units of theirs lie side by side.
+
+It is after Farah (1998), Neural Computation 10, 1983-1985, and Stafford and Wilson (2007), Neurocomputing 70. We know the first at second hand and the second from its abstract. The body, these equations, their values and the measures are ours.)";
+
 class Body : public Subject {
  public:
   struct Parameters {
@@ -191,8 +197,8 @@ class Body : public Subject {
 }  // namespace
 
 Kind<Subject> body_subject() {
-  return Kind<Subject>::of<Body>("body",
-                                 "Touches on a body drawn in the config, some of them joint");
+  return Kind<Subject>::of<Body>(
+      "body", "Touches on a body drawn in the config, some of them joint", about_body);
 }
 
 }  // namespace cortimap

@@ -10,9 +10,11 @@ namespace {
 
 using Pairs = std::vector<std::pair<Index, Index>>;
 
-/// Each pattern lights two adjacent cells of a grid, and units come to own compact parts of it.
-/// Source: Rumelhart and Zipser (1985), Cognitive Science 9, 75-112, as restated by Alspector,
-/// Allen, Hu and Satyanarayana (NIPS 1987), who call the border's length the surface tension.
+constexpr const char* about_dipoles =
+    R"(Each stimulus is 1 at two adjacent cells of a grid, and 0 at the others. A cell belongs to the unit with the largest weight on it, and units come to own compact parts of the grid.
+
+It is after Rumelhart and Zipser (1985), Cognitive Science 9, 75-112, as restated by Alspector, Allen, Hu and Satyanarayana (NIPS 1987), who call the length of the border the surface tension.)";
+
 class Dipoles : public Subject {
  public:
   struct Parameters {
@@ -113,7 +115,7 @@ class Dipoles : public Subject {
 }  // namespace
 
 Kind<Subject> dipoles_subject() {
-  return Kind<Subject>::of<Dipoles>("dipoles", "Pairs of adjacent cells on a grid");
+  return Kind<Subject>::of<Dipoles>("dipoles", "Pairs of adjacent cells on a grid", about_dipoles);
 }
 
 }  // namespace cortimap

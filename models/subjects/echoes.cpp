@@ -7,9 +7,15 @@
 namespace cortimap {
 namespace {
 
-/// What the mustache bat hears: single frequencies, most of them echoes of its own call and the
-/// rest an even background. After Martinetz, Ritter and Schulten (1989), in Connectionism in
-/// Perspective, 403-412. The defaults are recalled from it, not checked.
+constexpr const char* about_echoes =
+    R"(What the mustache bat hears. Each stimulus is one frequency f, in kHz: an echo of its own call, or a tone of the background. With [low, high] for hearing_khz, the density is
+
+    p(f) = echo_share normal(f; echo_khz, echo_spread_khz) + (1 - echo_share) uniform(f; low, high)
+
+The map gives many units to the narrow band of the echoes, which is the acoustic fovea.
+
+It is after Martinetz, Ritter and Schulten (1989), in Connectionism in Perspective, 403-412, of which we have read only the abstract. The mixture and its default values are recalled, not checked against the paper. The band fovea_khz and the measures are ours.)";
+
 class Echoes : public Shapes {
  public:
   struct Parameters {
@@ -81,8 +87,8 @@ class Echoes : public Shapes {
 }  // namespace
 
 Kind<Subject> echoes_subject() {
-  return Kind<Subject>::of<Echoes>("echoes",
-                                   "A bat's echoes, over a background of all frequencies");
+  return Kind<Subject>::of<Echoes>("echoes", "A bat's echoes, over a background of all frequencies",
+                                   about_echoes);
 }
 
 }  // namespace cortimap

@@ -7,10 +7,16 @@
 namespace cortimap {
 namespace {
 
-/// The somatotopic map of a hand. A touch is a point (x, y) on one of some rectangles, and a unit
-/// belongs to the rectangle that holds its weights, or to none. After Ritter and Schulten (1986),
-/// as presented by Ritter, Martinetz and Schulten (1992), Neural Computation and Self-Organizing
-/// Maps, chapter 7. The hand and the parameters are ours.
+constexpr const char* about_hand =
+    R"(The somatotopic map of a hand, whose parts are rectangles. Each stimulus is the place (x, y) of one touch:
+
+    chance of a part = its use times its area, as a share of the sum over all parts
+    (x, y) is spread evenly over that part
+
+A unit belongs to the part that holds its weights, or to none. A phase that sets a part's use to 0 amputates it, and one that raises it trains that part.
+
+It is after Ritter and Schulten (1986), as presented by Ritter, Martinetz and Schulten (1992), Neural Computation and Self-Organizing Maps, chapter 7, of which we have read only the opening. The hand, the rule for the touches and the measures are ours.)";
+
 class Hand : public Shapes {
  public:
   struct Parameters : Shapes::Parameters {
@@ -119,7 +125,7 @@ class Hand : public Shapes {
 }  // namespace
 
 Kind<Subject> hand_subject() {
-  return Kind<Subject>::of<Hand>("hand", "Touches on a hand made of rectangles");
+  return Kind<Subject>::of<Hand>("hand", "Touches on a hand made of rectangles", about_hand);
 }
 
 }  // namespace cortimap

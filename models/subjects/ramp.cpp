@@ -12,9 +12,15 @@ namespace {
 
 constexpr std::array line_names{"units", "stimuli, p", "p^(2/3)", "p^(1/3)"};
 
-/// Numbers from 0 to 1 with the density p(x) = k exp(k x) / (exp(k) - 1). Where a chain's units
-/// have a density proportional to p^m, its logarithm is a straight line in k x, with the slope m.
-/// Source of the law: Dersch and Tavan (1995), IEEE Trans. Neural Networks 6, 230-236.
+constexpr const char* about_ramp =
+    R"(Each stimulus is a number x from 0 to 1. With k for the steepness, its density is
+
+    p(x) = k exp(k x) / (exp(k) - 1)
+
+Where the units of a chain have a density proportional to p^m, the logarithm of that density is a straight line in k x, with the slope m.
+
+The law is from Dersch and Tavan (1995), IEEE Transactions on Neural Networks 6, 230-236, of which we have read only the abstract. The density and the fit are ours.)";
+
 class Ramp : public Subject {
  public:
   struct Parameters {
@@ -91,8 +97,8 @@ class Ramp : public Subject {
 }  // namespace
 
 Kind<Subject> ramp_subject() {
-  return Kind<Subject>::of<Ramp>("ramp",
-                                 "Numbers with a rising density, to measure the magnification");
+  return Kind<Subject>::of<Ramp>(
+      "ramp", "Numbers with a rising density, to measure the magnification", about_ramp);
 }
 
 }  // namespace cortimap
