@@ -1,8 +1,7 @@
 #include "models/hierarchy_stimulus.hpp"
 
-#include <numeric>
-
 #include "sim/core/memory.hpp"
+#include "sim/core/random_arrays.hpp"
 #include "sim/stimuli/pattern.hpp"
 
 namespace cortimap {
@@ -18,10 +17,7 @@ InputSpace retina(Index size, double period) {
 std::vector<Index> random_order(Index count, RandomStream random) {
   require_memory(static_cast<double>(count) * sizeof(Index),
                  fmt::format("a shuffle of {} images", count));
-  std::vector<Index> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  random.shuffle(order);
-  return order;
+  return permutation(count, random);
 }
 
 Index reordered(const std::vector<Index>& order, Index i) { return order.empty() ? i : order[i]; }

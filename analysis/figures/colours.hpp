@@ -19,7 +19,7 @@ constexpr int blue(Colour colour) { return static_cast<int>(colour & 0xffU); }
 constexpr Colour rgb(int r, int g, int b) { return r * 0x10000 + g * 0x100 + b; }
 
 /// The colour at `fraction` of a map. Beyond 0 and 1 a cyclic map wraps and the others saturate.
-/// NaN gives `paper`, which no map contains.
+/// NaN gives `paper`, which only the map `brightness` contains.
 Colour map_colour(Colours map, double fraction);
 
 inline constexpr Index category_colour_count = 32;

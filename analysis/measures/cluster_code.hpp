@@ -7,8 +7,8 @@ namespace cortimap {
 /// How a layer of winner-take-all clusters shares out some patterns.
 struct ClusterCode {
   Index dead_units = 0;  ///< win no pattern
-  Index imbalance =
-      0;  ///< the widest gap, within a cluster, between the patterns that two units win
+  /// The widest gap, within a cluster, between the patterns that two units win.
+  Index imbalance = 0;
   Index mixed_units = 0;  ///< win patterns of more than one class
   /// In some cluster, all the patterns of a class fire one unit, which no other class fires.
   bool is_solved = false;

@@ -6,6 +6,7 @@
 
 #include "analysis/measures/map_quality.hpp"
 #include "sim/learning/shared_map.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap {
 namespace {

@@ -14,8 +14,8 @@ struct Tally {
   double distance_sum = 0;
   Index with_two_winners = 0;
   Index with_winners_apart = 0;
-  std::vector<float>
-      distances;  ///< of the stimuli that have a winner, or of an even sample of them
+  /// Of the stimuli that have a winner, or of an even sample of them.
+  std::vector<float> distances;
 
   Tally() = default;
   Tally(const Codebook& map, const Table& stimuli, const Winners& best_two);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "analysis/measures/map_quality.hpp"
 #include "analysis/measures/patches.hpp"
 #include "models/catalogue.hpp"
 #include "models/subject.hpp"
@@ -65,8 +66,7 @@ class Letters : public Subject {
   }
 
   void observe(const MapView& map, Snapshot& snapshot) const override {
-    Labels winners(map.winners.stimuli());
-    for (Index i = 0; i < map.winners.stimuli(); ++i) winners[i] = map.winners.of(i);
+    const Labels winners = best_units(map.winners);
     const auto holds = [&](const Labels& grouping) { return same_grouping(winners, grouping); };
     const auto add = [&](std::string name, bool is_so, std::string long_name) {
       snapshot.measures.push_back({std::move(name), is_so ? 1.0 : 0.0, std::move(long_name)});

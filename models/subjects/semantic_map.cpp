@@ -14,10 +14,7 @@ namespace {
 
 /// For each probe, the working unit with the largest cosine.
 std::vector<Index> places_of(const Matrix& probes, const MapView& map) {
-  std::vector<Index> silenced;
-  for (Index unit = 0; unit < map.weights.rows; ++unit) {
-    if (map.codebook.contest().is_silenced(unit)) silenced.push_back(unit);
-  }
+  const std::vector<Index> silenced = map.codebook.contest().silenced_units();
   const Winners best =
       Codebook(map.lattice(), {.metric = Metric::cosine}, map.weights, {}, silenced).match(probes);
   // Weights that are all zero have no cosine, and then nothing wins.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/measures/map_quality.hpp"
 #include "models/catalogue.hpp"
 #include "sim/learning/principal_components.hpp"
 
@@ -96,8 +97,7 @@ Shapes::Shapes(const Parameters& parameters, const Context& context)
 void Shapes::observe(const MapView& map, Snapshot& snapshot) const {
   measures_.observe(map, stimulus().space(), snapshot);
   if (colouring_ == Colouring::part) return;
-  std::vector<std::int64_t> winners(map.winners.stimuli());
-  for (Index i = 0; i < map.winners.stimuli(); ++i) winners[i] = map.winners.of(i);
+  const std::vector<std::int64_t> winners = best_units(map.winners);
   snapshot.maps.push_back({"winners", {{"sample", std::ssize(winners)}}, winners, "unit"});
 }
 

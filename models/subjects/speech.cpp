@@ -19,11 +19,6 @@ constexpr const char* about_speech =
 
 It is after Kohonen (1988), IEEE Computer 21(3), 11-22. The 15 channels from 200 Hz to 5 kHz and the scaling are recalled, not checked against the paper. The rest of the front end is ours.)";
 
-Matrix rows_of(const Matrix& all, Index first, Index count) {
-  const auto begin = all.values.begin() + first * all.columns;
-  return {all.columns, std::vector(begin, begin + count * all.columns)};
-}
-
 /// Empty for a table of frames that does not say.
 std::span<const std::int64_t> recordings_of(const Table& table) {
   const Categories* given = table.extra("recording");
@@ -41,7 +36,7 @@ class Trace {
     Index end = first;
     while (end < table.values.rows && (recordings.empty() || recordings[end] == recordings[first]))
       ++end;
-    frames_ = rows_of(table.values, first, std::min(end - first, most_frames));
+    frames_ = table.values.rows_from(first, std::min(end - first, most_frames));
     if (!recordings.empty() && recordings[first] >= 0)
       name_ = table.extra("recording")->names[recordings[first]];
     if (end - first > most_frames) name_ += fmt::format(" (first {} frames)", most_frames);
@@ -99,8 +94,8 @@ class Speech : public TableSubject {
   void observe(const MapView& map, Snapshot& snapshot) const override {
     TableSubject::observe(map, snapshot);
     const Matrix& frames = scored().values;
-    const Winners winners = map.codebook.match(rows_of(
-        frames, 0, map.occasion.is_last ? frames.rows : std::min(frames.rows, probe_count)));
+    const Winners winners = map.codebook.match(frames.rows_from(
+        0, map.occasion.is_last ? frames.rows : std::min(frames.rows, probe_count)));
     snapshot.measures.push_back({"step_ratio",
                                  step_ratio(map.lattice(), winners, recordings_of(scored())),
                                  "length of the winner's moves, relative to random ones"});

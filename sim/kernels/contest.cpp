@@ -66,6 +66,14 @@ Contest::Contest(const Lattice& lattice, const ContestRule& rule,
   for (const Index unit : silenced) silence(unit, true);
 }
 
+std::vector<Index> Contest::silenced_units() const {
+  std::vector<Index> units;
+  for (Index unit = 0; unit < tiling_.lattice().units(); ++unit) {
+    if (is_silenced(unit)) units.push_back(unit);
+  }
+  return units;
+}
+
 void Contest::silence(Index unit, bool is_silent) {
   barred_[tiling_.slot_of(unit)] = is_silent ? INFINITY : 0;
 }

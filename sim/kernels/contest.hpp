@@ -41,6 +41,7 @@ class Contest {
 
   bool is_silenced(Index unit) const { return barred_[tiling_.slot_of(unit)] != 0; }
 
+  std::vector<Index> silenced_units() const;
   void silence(Index unit, bool is_silent);
 
   /// Fills `winners`, best first, with no handicap and no effect on the future. Spoils the scores.

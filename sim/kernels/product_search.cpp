@@ -309,8 +309,8 @@ void ProductSearch::choose_axes(const Matrix& centred, const Matrix& stimuli, In
     return (count + 1) * slots + (count + tile_size) * features + cost_of_measuring;
   };
   double least_cost = 0.9 * static_cast<double>(slots * features);
-  std::vector<Index> counts{7,  11, 15, 23,
-                            31, 47, 63};  // none fills its last tile, which has the remainder too
+  // None fills its last tile, which has the remainder too.
+  std::vector<Index> counts{7, 11, 15, 23, 31, 47, 63};
   std::erase_if(counts, [&](Index count) { return cost_of(count) > least_cost; });
   if (counts.empty() || stimuli.rows < 1500) return;
 

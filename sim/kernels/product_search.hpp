@@ -38,8 +38,8 @@ class ProductSearch {
     Matrix weights;
     bool by_angle;
     std::vector<float> centre;
-    AlignedFloats
-        lengths;  ///< |w|^2; infinite for those that take no part, and to fill up the last tile
+    /// |w|^2; infinite for those that take no part, and to fill up the last tile.
+    AlignedFloats lengths;
   };
 
  private:

@@ -56,8 +56,8 @@ HWY_INLINE bool has_gaps(const float* x, Index size) { return std::isnan(dot(x, 
 /// and |r| <= 1/2, and the second factor is a polynomial.
 HWY_INLINE Vector bell(Vector q) {
   constexpr hn::RebindToSigned<Floats> integers;
-  constexpr float rounder =
-      0x1.8p23F + 127;  // the low bits of a sum with it are n's exponent field
+  // The low bits of a sum with it are n's exponent field.
+  constexpr float rounder = 0x1.8p23F + 127;
   const Vector power = hn::Max(hn::Mul(q, all(-0.5F * std::numbers::log2e_v<float>)), all(-127));
   const Vector rounded = hn::Add(power, all(rounder));
   const Vector r = hn::Sub(power, hn::Sub(rounded, all(rounder)));

@@ -8,6 +8,7 @@
 #include "sim/kernels/in_runs.hpp"
 #include "sim/kernels/rows.hpp"
 #include "sim/learning/shared_map.hpp"
+#include "sim/stimuli/large_table.hpp"
 
 namespace cortimap {
 namespace {

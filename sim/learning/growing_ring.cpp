@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/kernels/in_runs.hpp"
+#include "sim/kernels/denormals.hpp"
 
 namespace cortimap {
 namespace {

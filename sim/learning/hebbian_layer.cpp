@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <functional>
 
+#include "sim/core/random_arrays.hpp"
 #include "sim/stimuli/scaling.hpp"
 
 namespace cortimap {
 namespace {
 
 Matrix first_weights(Index units, Index inputs, RandomStream random) {
-  Matrix weights(units, inputs);
-  for (float& weight : weights.values) weight = static_cast<float>(random.uniform());
+  Matrix weights = uniform_matrix(units, inputs, 0, 1, random);
   for (Index unit = 0; unit < units; ++unit) scale_to_unit_length(weights.row(unit));
   return weights;
 }

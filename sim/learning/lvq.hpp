@@ -9,13 +9,13 @@ namespace cortimap {
 class Schema;
 
 /// Learning vector quantisation (Kohonen 1990). Each unit is a prototype of one class. To pull it
-/// by a is w += a (x - w), and to push it is to pull by -a. Of the two nearest prototypes, at d1 <=
-/// d2:
+/// by a is w += a (x - w), and to push it is to pull by -a. The two nearest prototypes lie at the
+/// distances d1 <= d2, and x is in their window if d1 / d2 > (1 - window) / (1 + window).
 ///
 ///     LVQ1     the nearest is pulled if its class is right, and pushed if not
 ///     OLVQ1    the same with a rate of its own, which falls to a / (1 + a) or rises to a / (1 - a)
-///     LVQ2.1   if just one is right and d1 / d2 > (1 - window) / (1 + window), it is pulled and
-///     the other pushed LVQ3     as LVQ2.1; and if both are right, both are pulled by epsilon a
+///     LVQ2.1   in the window, if just one of the two is right, it is pulled and the other pushed
+///     LVQ3     as LVQ2.1; and if both are right, both are pulled by epsilon a
 struct Lvq {
   enum class Kind { lvq1, olvq1, lvq2_1, lvq3 };
 

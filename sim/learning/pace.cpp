@@ -13,10 +13,6 @@ void Pace::declare_rate(const Schema& schema) {
 
 void Pace::declare(const Schema& schema) {
   declare_rate(schema);
-  declare_widths(schema);
-}
-
-void Pace::declare_widths(const Schema& schema) {
   sigma.declare(schema, "sigma", Range::at_least(0),
                 "The neighbourhood's width, in lattice spacings. At 0 only the winner learns.");
   const PerAxis<const char*> axes{"layer", "row", "column"};

@@ -17,7 +17,6 @@ struct Pace {
   PerAxis<std::optional<Schedule>> axis_sigmas{};
 
   void declare_rate(const Schema& schema);
-  void declare_widths(const Schema& schema);
   void declare(const Schema& schema);
 
   /// For a stage that learns only during these steps: its schedules run over them.

@@ -4,13 +4,9 @@ namespace cortimap {
 
 Value message_of_map(const Codebook& map) {
   const Lattice& lattice = map.lattice();
-  std::vector<Index> silenced;
-  for (Index unit = 0; unit < lattice.units(); ++unit) {
-    if (map.contest().is_silenced(unit)) silenced.push_back(unit);
-  }
   return message_of(lattice.shape(), lattice.is_hex() ? Grid::hex : Grid::square,
-                    lattice.periodic(), map.rule().metric, map.rule().unsearched, silenced,
-                    map.weights().values);
+                    lattice.periodic(), map.rule().metric, map.rule().unsearched,
+                    map.contest().silenced_units(), map.weights().values);
 }
 
 Codebook map_in(const Value& message) {

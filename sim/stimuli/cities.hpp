@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/core/files.hpp"
-#include "sim/core/matrix.hpp"
+#include "sim/core/types.hpp"
 
 namespace cortimap {
 
@@ -16,8 +16,8 @@ struct Cities {
   enum class Distance { euc_2d, ceil_2d, att, geo, plane, globe };
 
   Distance distance = Distance::plane;
-  std::vector<std::array<double, 2>>
-      places;  ///< x and y; on the Earth, longitude and latitude in degrees
+  /// x and y; on the Earth, longitude and latitude in degrees.
+  std::vector<std::array<double, 2>> places;
   std::vector<std::string> axes{"x", "y"};
 
   /// Uniform in the unit square.

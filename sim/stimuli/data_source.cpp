@@ -58,8 +58,7 @@ void DataSource::declare(const Schema& schema) {
                 "the length 1.");
   schema.add("column_weights", column_weights,
              "What scaled columns are multiplied by, as { age = 2 }. One of weight 0 is learnt but "
-             "not searched, so "
-             "that `cortimap map` can predict it.");
+             "not searched, so that `cortimap map` can predict it.");
   schema.add("image", image, Range::at_least(1),
              "[rows, columns], where each sample is an image and the file does not say so.");
   schema.add("smooth", smooth, "Blur each image by (1, 2, 1) / 4 along each axis.");

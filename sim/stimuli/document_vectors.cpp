@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/config/toml.hpp"
 #include "sim/core/memory.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"

@@ -7,7 +7,6 @@
 
 #include <unsupported/Eigen/FFT>
 
-#include "sim/config/toml.hpp"
 #include "sim/core/memory.hpp"
 #include "sim/core/parallel.hpp"
 

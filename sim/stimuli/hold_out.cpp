@@ -1,9 +1,8 @@
 #include "sim/stimuli/hold_out.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "sim/core/random.hpp"
+#include "sim/core/random_arrays.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap {
@@ -11,9 +10,7 @@ namespace {
 
 /// At least one, and not all.
 std::vector<bool> random_share(Index count, double share, Seed seed) {
-  std::vector<Index> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  RandomStream(seed, Purpose::layout).shuffle(order);
+  const std::vector<Index> order = permutation(count, {seed, Purpose::layout});
   const Index taken = std::max<Index>(
       1, std::min<Index>(count - 1, std::llround(share * static_cast<double>(count))));
   std::vector<bool> chosen(count);

@@ -8,7 +8,7 @@ namespace cortimap {
 /// them all: whatever needs them is a job, which each rank does on its TableShare.
 class LargeTable {
  public:
-  /// A table of no more rows is never a large one, and no figure or start looks at more.
+  /// A table of no more rows is never a large one, so a start that surveys it sees them all.
   static constexpr Index most_rows_in_view = 5000;
 
   /// Reads it all once. The ranks must outlive it.

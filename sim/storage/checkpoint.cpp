@@ -1,7 +1,6 @@
 #include "sim/storage/checkpoint.hpp"
 
 #include "sim/core/error.hpp"
-#include "sim/storage/hdf5_reader.hpp"
 #include "sim/storage/hdf5_writer.hpp"
 
 namespace cortimap {

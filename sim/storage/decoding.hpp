@@ -18,8 +18,8 @@ class Decoding {
 
   // Safe to read in a signal handler.
   static inline thread_local std::atomic<const char*> file = nullptr;  ///< null between calls
-  static inline thread_local std::atomic<int> seconds =
-      0;  ///< for a watcher to count; 0 at each call
+  /// For a watcher to count; 0 at each call.
+  static inline thread_local std::atomic<int> seconds = 0;
 
  private:
   const char* outer_;
