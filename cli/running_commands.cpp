@@ -65,7 +65,7 @@ int present_stimulus(const Arguments& arguments) {
   return 0;
 }
 
-BatchControl batch_control(const Arguments& arguments, Progress& progress) {
+ManyRunsControl many_runs_control(const Arguments& arguments, Progress& progress) {
   catch_interrupts();
   return {[&](Index done, Index total) { progress.show("run", done, total); }, is_interrupted,
           arguments.ranks};
@@ -83,7 +83,7 @@ int sweep_config(const Arguments& arguments) {
       .replace = arguments.has("force"),
       .shard = Shard::parse(arguments.text("shard").value_or("0/1"))};
   Progress progress(arguments.has("quiet"));
-  const SweepResults results = sweep(request, batch_control(arguments, progress));
+  const SweepResults results = sweep(request, many_runs_control(arguments, progress));
   progress.clear();
   if (is_interrupted())
     throw RunError("stopped; the same command with -o {} goes on",
@@ -131,7 +131,7 @@ int reproduce_claims(const Arguments& arguments) {
     request.keep_in = absolute(Path("runs"));
   }
   Progress progress(arguments.has("quiet"));
-  const auto [verdicts, kept] = reproduce(request, batch_control(arguments, progress));
+  const auto [verdicts, kept] = reproduce(request, many_runs_control(arguments, progress));
   progress.clear();
   if (kept > 0) progress.note(fmt::format("skipped {} runs that had finished already", kept));
   print(arguments.has("json") ? to_json(verdicts, page) : to_text(verdicts));

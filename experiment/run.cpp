@@ -220,6 +220,9 @@ void require_unchanged(const std::vector<InputFile>& inputs, const Path& log, In
 
 RunSummary run(const Experiment& experiment, const Path& log, bool replace,
                const RunControl& control) {
+  if (log.extension() == ".html")
+    throw Error("{}: would hold the log; end its name in .h5, and the report goes beside it",
+                log.string());
   require_free(log, replace);
   Recorder recorder(experiment, log, control);
   for (const InputFile& input : recorder.inputs()) {

@@ -213,7 +213,7 @@ std::string leave_out_row_counters(Value& config, Dataset& data, Context& contex
   }
   if (account.empty()) return account;
   config.set({"stimulus", "ignore"}, Conversion<std::vector<std::string>>::write(choice.ignore));
-  if (data.large) data = read_with_labels_settled(config, context);
+  if (std::exchange(data.large, nullptr)) data = read_with_labels_settled(config, context);
   return account;
 }
 

@@ -68,7 +68,7 @@ Panel empty_panel(const Chart& chart) {
   }
   if (y.low > y.high) {
     panel.y.is_shown = false;
-    panel.marks.emplace_back(Labels{{{{panel.x.middle(), 0.5}, "undefined"}}});
+    panel.marks.emplace_back(Names{{{{panel.x.middle(), 0.5}, "undefined"}}});
   }
   return panel;
 }

@@ -164,7 +164,7 @@ struct MarkPainter {
   }
 
   /// Where each label of this size finds room, if it does.
-  std::vector<std::pair<Text, Box>> spots_for(const Labels& labels, double size_pt) const {
+  std::vector<std::pair<Text, Box>> spots_for(const Names& labels, double size_pt) const {
     // Where to try a label, in halves of its size from its place.
     static const std::vector<Point> upon{{0, 0},   {0, -0.7},  {0, 0.7}, {-0.6, 0},
                                          {0.6, 0}, {0, -2.01}, {0, 2.01}};
@@ -193,7 +193,7 @@ struct MarkPainter {
     return spots;
   }
 
-  void operator()(const Labels& labels) const {
+  void operator()(const Names& labels) const {
     std::vector<std::pair<Text, Box>> spots;
     for (const double size : {0.85, 0.7, 0.58, smallest_text_em}) {
       spots = spots_for(labels, size * em);

@@ -220,7 +220,7 @@ Scene net_scene(const FigureView& view, const Extents& extents, double /*width_p
   if (net.marks) {
     const std::vector<Point> marked = space.places(*net.marks);
     const std::vector<std::string>& mark_names = net.marks->outer.front().labels;
-    Labels labels{.is_beside = true};
+    Names labels{.is_beside = true};
     for (std::size_t i = 0; i < std::min(mark_names.size(), marked.size()); ++i)
       labels.items.emplace_back(marked[i], mark_names[i]);
     panel.marks.emplace_back(Dots{marked, std::vector(marked.size(), accent), 0.3});

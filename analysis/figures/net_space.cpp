@@ -78,9 +78,9 @@ Panel NetSpace::box_panel() const {
       }
     }
   }
-  const Labels names{{{in_perspective(0.5, -0.2, -0.05), axes_[0].label},
-                      {in_perspective(1.2, 0.5, -0.05), axes_[1].label},
-                      {in_perspective(-0.12, -0.1, 0.5), axes_[2].label}}};
+  const Names names{{{in_perspective(0.5, -0.2, -0.05), axes_[0].label},
+                     {in_perspective(1.2, 0.5, -0.05), axes_[1].label},
+                     {in_perspective(-0.12, -0.1, 0.5), axes_[2].label}}};
   across = across.padded(0.14);
   up = {up.padded(0.06).low, up.padded(0.03).high};
   return {.x = {.range = across, .is_shown = false},

@@ -95,10 +95,10 @@ void add_path(std::vector<Point> places, Panel& panel) {
 }
 
 /// Words that share a unit stand one above the other.
-Labels word_labels(const std::vector<std::string>& words, const std::vector<Point>& places) {
+Names word_labels(const std::vector<std::string>& words, const std::vector<Point>& places) {
   constexpr Index most_lines = 4;
   std::map<std::pair<double, double>, std::pair<std::size_t, Index>> label_and_count;
-  Labels labels{.may_shrink = true};
+  Names labels{.may_shrink = true};
   for (std::size_t i = 0; i < std::min(words.size(), places.size()); ++i) {
     if (std::isnan(places[i].x)) continue;
     auto& [label, count] = label_and_count[{places[i].x, places[i].y}];

@@ -50,13 +50,13 @@ struct Arrows {
 };
 
 /// Each is moved a little, or else left out, so that it covers none before it.
-struct Labels {
+struct Names {
   std::vector<std::pair<Point, std::string>> items;
   bool is_beside = false;   ///< the place itself stays in view
   bool may_shrink = false;  ///< all get smaller before any is left out
 };
 
-using Mark = std::variant<Cells, Lines, Area, Dots, Arrows, Labels>;
+using Mark = std::variant<Cells, Lines, Area, Dots, Arrows, Names>;
 
 struct ColourScale {
   Colours colours = Colours::sequential;

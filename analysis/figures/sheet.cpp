@@ -6,6 +6,7 @@
 #include "analysis/figures/figure_array.hpp"
 #include "analysis/figures/kinds.hpp"
 #include "analysis/figures/overlays.hpp"
+#include "sim/core/groups.hpp"
 
 namespace cortimap::drawing {
 namespace {
@@ -131,20 +132,17 @@ Lines region_borders(const Cells& cells, std::span<const Index> codes) {
 
 /// The connected cells of one code, the largest patches first.
 std::vector<std::vector<Index>> patches_of(const Cells& cells, std::span<const Index> codes) {
-  std::vector<std::vector<Index>> patches;
-  std::vector<bool> is_seen(codes.size());
-  for (Index start = 0; start < std::ssize(codes); ++start) {
-    if (is_seen[start] || codes[start] < 0) continue;
-    std::vector<Index>& patch = patches.emplace_back(1, start);
-    is_seen[start] = true;
-    for (std::size_t i = 0; i < patch.size(); ++i) {
-      for (const Index next : cells_around(cells, patch[i])) {
-        if (next < 0 || is_seen[next] || codes[next] != codes[start]) continue;
-        is_seen[next] = true;
-        patch.push_back(next);
-      }
+  Groups groups(std::ssize(codes));
+  for (Index cell = 0; cell < std::ssize(codes); ++cell) {
+    for (const Index next : cells_around(cells, cell)) {
+      if (next >= 0 && codes[next] == codes[cell]) groups.join(next, cell);
     }
   }
+  std::vector<std::vector<Index>> patches(codes.size());
+  for (Index cell = 0; cell < std::ssize(codes); ++cell) {
+    if (codes[cell] >= 0) patches[groups.root(cell)].push_back(cell);
+  }
+  std::erase(patches, std::vector<Index>{});
   std::ranges::sort(patches, {},
                     [](const auto& patch) { return std::pair(-std::ssize(patch), patch.front()); });
   return patches;
@@ -168,9 +166,9 @@ Point middle_of(const Cells& cells, const std::vector<Index>& patch) {
 }
 
 /// Each name goes on its largest patch.
-Labels region_labels(const Cells& cells, std::span<const Index> codes,
-                     const std::vector<std::string>& names) {
-  Labels labels;
+Names region_labels(const Cells& cells, std::span<const Index> codes,
+                    const std::vector<std::string>& names) {
+  Names labels;
   std::vector<bool> is_named(names.size());
   for (const std::vector<Index>& patch : patches_of(cells, codes)) {
     const Index code = codes[patch.front()];

@@ -1,7 +1,8 @@
 #include "analysis/measures/patches.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "sim/core/groups.hpp"
 
 namespace cortimap {
 namespace {
@@ -9,18 +10,13 @@ namespace {
 /// For one unit of each labelled patch, the patch's size; 0 for all others.
 std::vector<Index> patch_sizes(const Lattice& lattice, const Labels& labels,
                                Lattice::Contact contact) {
-  std::vector<Index> parents(labels.size());
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root_of = [&](Index unit) {
-    while (parents[unit] != unit) unit = parents[unit] = parents[parents[unit]];
-    return unit;
-  };
+  Groups patches(lattice.units());
   for (const auto& [a, b] : lattice.neighbour_pairs(contact)) {
-    if (labels[a] == labels[b]) parents[root_of(b)] = root_of(a);
+    if (labels[a] == labels[b]) patches.join(a, b);
   }
   std::vector<Index> sizes(labels.size());
   for (Index unit = 0; unit < lattice.units(); ++unit) {
-    if (labels[unit] != unlabelled) ++sizes[root_of(unit)];
+    if (labels[unit] != unlabelled) ++sizes[patches.root(unit)];
   }
   return sizes;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "sim/core/groups.hpp"
 #include "sim/kernels/rows.hpp"
 
 namespace cortimap {
@@ -52,20 +53,14 @@ WardTree::WardTree(const Matrix& prototypes, std::span<const std::int64_t> hits)
 
 Labels WardTree::cut(Index clusters) const {
   const Index units = std::ssize(merges_) + 1;
-  std::vector<Index> parents(units);
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root = [&](Index unit) {
-    while (parents[unit] != unit) unit = parents[unit] = parents[parents[unit]];
-    return unit;
-  };
-  for (Index i = 0; i < units - clusters; ++i)
-    parents[root(merges_[i].absorbed)] = root(merges_[i].kept);
+  Groups groups(units);
+  for (Index i = 0; i < units - clusters; ++i) groups.join(merges_[i].kept, merges_[i].absorbed);
 
   Labels by_root(units, unlabelled);
   Labels labels(units);
   std::int64_t next = 0;
   for (Index unit = 0; unit < units; ++unit) {
-    std::int64_t& label = by_root[root(unit)];
+    std::int64_t& label = by_root[groups.root(unit)];
     if (label == unlabelled) label = next++;
     labels[unit] = label;
   }

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "experiment/batch.hpp"
 #include "experiment/claims/claim.hpp"
+#include "experiment/many_runs.hpp"
 
 namespace cortimap {
 

@@ -44,7 +44,7 @@ std::vector<std::string> conditions_named_by(const Claim& claim) {
 
 class Reproduction {
  public:
-  Reproduction(const ReproduceRequest& request, const BatchControl& control)
+  Reproduction(const ReproduceRequest& request, const ManyRunsControl& control)
       : request_(&request), control_(&control) {}
 
   void add_claims_of(const std::string& name) {
@@ -98,7 +98,9 @@ class Reproduction {
     for (ConditionRuns* runs : in_order_) {
       runs->set_log(folder / fmt::format("{}.h5", count));
       for (Index seed = 0; seed < runs->seeds(); ++seed, ++count) {
-        if (const std::vector<double>* numbers = journal.find(count)) {
+        // A power cut can empty a short run's log, which the pictures need.
+        const bool lacks_log = seed == 0 && (!exists(runs->log()) || is_empty(runs->log()));
+        if (const std::vector<double>* numbers = lacks_log ? nullptr : journal.find(count)) {
           runs->take(seed, {*numbers});
         } else {
           left.push_back({runs, seed, count});
@@ -113,7 +115,7 @@ class Reproduction {
       if (result.numbers.empty() && result.failure.empty()) was_any_stopped = true;
       left[i].runs->take(left[i].seed_index, std::move(result));
     };
-    run_batch(ConditionRuns::job(), {std::ssize(left), request, use}, *control_);
+    run_many(ConditionRuns::job(), {std::ssize(left), request, use}, *control_);
     if (was_any_stopped || control_->is_stopped()) {
       throw RunError("stopped before every claim was checked{}",
                      request_->keep_in.empty() ? "" : "; the same command goes on");
@@ -193,7 +195,7 @@ class Reproduction {
   }
 
   const ReproduceRequest* request_;
-  const BatchControl* control_;
+  const ManyRunsControl* control_;
   std::map<std::string, ConditionRuns> runs_;  ///< by resolved config
   std::vector<ConditionRuns*> in_order_;
   std::vector<Case> cases_;
@@ -201,7 +203,7 @@ class Reproduction {
 
 }  // namespace
 
-Reproduced reproduce(const ReproduceRequest& request, const BatchControl& control) {
+Reproduced reproduce(const ReproduceRequest& request, const ManyRunsControl& control) {
   Reproduction reproduction(request, control);
   for (const std::string& name : request.configs) reproduction.add_claims_of(name);
   if (request.configs.empty()) {

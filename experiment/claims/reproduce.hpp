@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "experiment/batch.hpp"
 #include "experiment/claims/verdict.hpp"
+#include "experiment/many_runs.hpp"
 
 namespace cortimap {
 
@@ -27,7 +27,7 @@ struct Reproduced {
 
 /// Checks every claim, running each distinct condition once and the seeds in parallel.
 /// All of them are read and built before the first run starts. Throws a RunError if it is stopped.
-Reproduced reproduce(const ReproduceRequest& request, const BatchControl& control = {});
+Reproduced reproduce(const ReproduceRequest& request, const ManyRunsControl& control = {});
 
 /// An illustrated page of the verdicts.
 void write_claims_page(const std::vector<Verdict>& verdicts, const ReproduceRequest& request,

@@ -39,7 +39,7 @@ SweepResults::Run run_in(const Value& reply) {
 
 class Sweep {
  public:
-  Sweep(const SweepRequest& request, const BatchControl& control)
+  Sweep(const SweepRequest& request, const ManyRunsControl& control)
       : request_(&request), control_(&control), results_{request.folder, {.seeds = request.seeds}} {
     SweepGrid& grid = results_.grid;
     for (const std::string& variation : request.variations) grid.add_axis(variation);
@@ -67,7 +67,7 @@ class Sweep {
       return message_of(config_of_run(left[i]), results_.log(left[i]).string(), request_->replace);
     };
     const auto use = [&](Index i, const Value& reply) { results_.runs[left[i]] = run_in(reply); };
-    run_batch(sweep_job, {std::ssize(left), request, use}, *control_);
+    run_many(sweep_job, {std::ssize(left), request, use}, *control_);
     if (request_->shard.count == 1 || take_in_other_shards()) results_.write_summary();
     return std::move(results_);
   }
@@ -143,7 +143,7 @@ class Sweep {
   }
 
   const SweepRequest* request_;
-  const BatchControl* control_;
+  const ManyRunsControl* control_;
   SweepResults results_;
   std::vector<Value> configs_;  ///< for each condition
 };
@@ -164,7 +164,7 @@ Shard Shard::parse(const std::string& text) {
   return shard;
 }
 
-SweepResults sweep(const SweepRequest& request, const BatchControl& control) {
+SweepResults sweep(const SweepRequest& request, const ManyRunsControl& control) {
   if (exists(request.folder) && !is_directory(request.folder)) {
     throw Error("{}: exists, and is not a folder", request.folder.string());
   }

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "experiment/batch.hpp"
 #include "experiment/branch.hpp"
+#include "experiment/many_runs.hpp"
 #include "experiment/sweep/results.hpp"
 
 namespace cortimap {
@@ -31,6 +31,6 @@ struct SweepRequest {
 /// Runs the grid in parallel and writes summary.csv. Finished runs in the folder are kept,
 /// unfinished ones are resumed, and a run that fails does not stop the others. A shard leaves the
 /// summary to the one that finds every run finished.
-SweepResults sweep(const SweepRequest& request, const BatchControl& control = {});
+SweepResults sweep(const SweepRequest& request, const ManyRunsControl& control = {});
 
 }  // namespace cortimap

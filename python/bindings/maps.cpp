@@ -67,10 +67,16 @@ auto on_rows(double (*measure)(const Codebook&, const Matrix&)) {
   };
 }
 
-void learn_more(TrainedMap& map, const HeldTable& held, Threads threads) {
+/// A copy learns, as another thread may be using the map.
+TrainedMap after_learning(const TrainedMap& map, const HeldTable& held, Threads threads) {
   const ColumnChoice choice{.label = map.is_lvq ? map.source.choice.label : ""};
-  wait_for([&](Watch&) { train_further(map, map.read_rows(path_of_memory, choice, &held)); },
-           threads);
+  return result_of(
+      [&](Watch&) {
+        TrainedMap further = map;
+        train_further(further, map.read_rows(path_of_memory, choice, &held));
+        return further;
+      },
+      threads);
 }
 
 /// What further training changes.
@@ -123,7 +129,7 @@ void bind_maps(nb::module_& module) {
            })
       .def("learnt", learnt)
       .def("restore", restore)
-      .def("learn_more", learn_more, "table"_a, threads)
+      .def("after_learning", after_learning, "table"_a, threads)
       .def("winners", winners_of, "table"_a, threads)
       .def("place", place, "table"_a.none(), "path"_a, "id"_a, "clusters"_a.none(), "impute"_a,
            threads)

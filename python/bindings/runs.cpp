@@ -72,8 +72,9 @@ std::string sweep_config(const Config& config, nb::handle vary, Index seeds, con
     for (const Value& value : *list) texts.push_back(to_toml(value));
     request.variations.push_back(key + '=' + join(texts, ","));
   }
-  return result_of([&](Watch& watch) { return sweep(request, watch.batch_control()).to_json(); },
-                   threads, progress);
+  return result_of(
+      [&](Watch& watch) { return sweep(request, watch.many_runs_control()).to_json(); }, threads,
+      progress);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <chrono>
 
-
 #include "sim/core/parallel.hpp"
 
 namespace cortimap::python {
@@ -15,7 +14,7 @@ RunControl Watch::run_control() {
           [this](Step) { return is_interrupted.load(); }};
 }
 
-BatchControl Watch::batch_control() {
+ManyRunsControl Watch::many_runs_control() {
   return {[this](Index finished, Index runs) {
             total = runs;
             done = finished;

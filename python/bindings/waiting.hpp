@@ -7,7 +7,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "experiment/batch.hpp"
+#include "experiment/many_runs.hpp"
 
 namespace cortimap::python {
 
@@ -18,7 +18,7 @@ struct Watch {
   std::atomic<Index> total = 0;
 
   RunControl run_control();
-  BatchControl batch_control();
+  ManyRunsControl many_runs_control();
 };
 
 /// Does the work without the GIL, while this thread listens for Ctrl-C and calls

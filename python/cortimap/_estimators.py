@@ -81,8 +81,8 @@ class _MapEstimator(BaseEstimator):
             self._stored: StoredMap = StoredMap((folder / "map.h5").read_bytes())
 
     def _learn_more(self, table: _core.Table) -> None:
+        self._stored.map = self._map.after_learning(table, self.threads)
         self._stored.has_learnt_more = True
-        self._map.learn_more(table, self.threads)
 
     @property
     def weights_(self) -> Array:

@@ -40,7 +40,7 @@ class ThreadAccount {
 
 /// `next(last)` gives a thread its next task, after -1 for none.
 template <class Next>
-void share_out(Index count, const std::function<void(Index)>& task, const Next& next) {
+void spread_over_threads(Index count, const std::function<void(Index)>& task, const Next& next) {
   thread_local ThreadAccount account;
   Index first = 0;
   // A long loop takes up threads again when the pause is over.
@@ -89,11 +89,11 @@ void set_thread_count(int threads) { omp_set_num_threads(threads); }
 
 void parallel_for(Index count, const std::function<void(Index)>& task) {
   std::atomic<Index> taken = 0;
-  share_out(count, task, [&](Index /*last*/) { return taken++; });
+  spread_over_threads(count, task, [&](Index /*last*/) { return taken++; });
 }
 
 void parallel_for_in_turn(Index count, const std::function<void(Index)>& task) {
-  share_out(count, task, [](Index last) {
+  spread_over_threads(count, task, [](Index last) {
     return last < 0 ? omp_get_thread_num() : last + omp_get_num_threads();
   });
 }

@@ -89,7 +89,7 @@ void unpack(SparseWeights& weights, Index tile) {
   weights.row_counts[tile] = weights.inputs;
 }
 
-struct Tally {
+struct FieldTotals {
   Vector sum;
   Vector count;
 
@@ -105,10 +105,10 @@ struct Tally {
 };
 
 /// The t with sum of max(w - t, 0) = total, by raising t until the weights above it stay the same.
-Vector exact_threshold(const float* w, Index rows, Tally tally, Vector total) {
+Vector exact_threshold(const float* w, Index rows, FieldTotals tally, Vector total) {
   Vector threshold = tally.excess(total);
   for (Index round = 0; round < rows; ++round) {
-    Tally above{all(0), all(0)};
+    FieldTotals above{all(0), all(0)};
     for (Index row = 0; row < rows; ++row) {
       above.add_if_above(load(w + row * lanes), hn::Max(threshold, all(0)));
     }
@@ -124,7 +124,7 @@ void learn_part(SparseWeights& weights, const HebbianRule& rule, const Rows& row
   const bool regrows = rule.zeros == HebbianRule::Zeros::regrow;
   const Vector total = all(static_cast<float>(rule.unit_total));
   const float* factors = weights.factors.data();
-  Tally tally{all(0), all(0)};
+  FieldTotals tally{all(0), all(0)};
   for (Index row = 0; row < rows.count; ++row) {
     const Vector old = hn::Mul(load(rows.v + row * tile_size), all(factors[rows.source[row]]));
     Vector grown = hn::Max(hn::MulAdd(pull, all(stimulus[rows.source[row]]), old), all(0));

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "sim/stimuli/dataset.hpp"
-#include "sim/stimuli/formats/input_file.hpp"
+#include "sim/stimuli/formats/byte_reader.hpp"
 
 namespace cortimap {
 

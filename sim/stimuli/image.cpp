@@ -9,7 +9,7 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/memory.hpp"
-#include "sim/stimuli/formats/input_file.hpp"
+#include "sim/stimuli/formats/byte_reader.hpp"
 
 namespace cortimap {
 namespace {

@@ -8,22 +8,37 @@
 #include "sim/stimuli/dataset.hpp"
 
 namespace cortimap {
-namespace {
 
 /// A rank's shares, by the number of their table.
 class TableShares {
  public:
   std::atomic<Index> numbers_given = 0;
 
-  std::unique_ptr<TableShare>& operator[](Index number) {
+  TableShare& at(Index number) {
     const std::lock_guard lock(mutex_);
-    return shares_[number];
+    return *shares_.at(number);
+  }
+  void put(Index number, std::unique_ptr<TableShare> share) {
+    const std::lock_guard lock(mutex_);
+    shares_[number] = std::move(share);
+  }
+  std::vector<Index> numbers() {
+    const std::lock_guard lock(mutex_);
+    std::vector<Index> all;
+    for (const auto& [number, share] : shares_) all.push_back(number);
+    return all;
+  }
+  void drop(Index number) {
+    const std::lock_guard lock(mutex_);
+    shares_.erase(number);
   }
 
  private:
   std::mutex mutex_;
   std::map<Index, std::unique_ptr<TableShare>> shares_;
 };
+
+namespace {
 
 using Reals = std::vector<double>;
 using Indices = std::vector<Index>;
@@ -54,9 +69,13 @@ ColumnStatistics statistics_in(const Value& message) {
 const Job scan_job("scan", [](const Value& request, Ranks& here, const Job::Stop&) {
   constexpr std::size_t most_labels = 100'000;
   using Column = std::optional<Index>;
-  const auto [number, path, label_path, features, label, weight, memory_gb] =
-      parts_in<Index, std::string, std::string, Indices, Column, Column, std::optional<double>>(
-          request);
+  const auto [number, in_use, path, label_path, features, label, weight, memory_gb] =
+      parts_in<Index, Indices, std::string, std::string, Indices, Column, Column,
+               std::optional<double>>(request);
+  const std::shared_ptr<TableShares> shares = here.kept<TableShares>();
+  for (const Index old : shares->numbers()) {
+    if (here.own() > 0 && std::ranges::count(in_use, old) == 0) shares->drop(old);
+  }
   auto share = std::make_unique<TableShare>(
       TableShare::Source{path, label_path, {features, label, {}, weight}, memory_gb}, here);
   ColumnStatistics statistics;
@@ -67,7 +86,7 @@ const Job scan_job("scan", [](const Value& request, Ranks& here, const Job::Stop
     if (labels.size() > most_labels)
       throw Error("{}: has more than {} different labels", path, most_labels);
   });
-  (*here.kept<TableShares>())[number] = std::move(share);
+  shares->put(number, std::move(share));
   return Job::Reply{
       message_of(statistics_message(statistics), Names(labels.begin(), labels.end()))};
 });
@@ -115,23 +134,25 @@ const Job pick_job("pick", [](const Value& request, Ranks& here, const Job::Stop
 }  // namespace
 
 LargeTable::LargeTable(const TableShare::Source& source, Ranks& ranks)
-    : ranks_(&ranks), number_(ranks.kept<TableShares>()->numbers_given++) {
+    : ranks_(&ranks), shares_(ranks.kept<TableShares>()), number_(shares_->numbers_given++) {
   const formats::Selection& columns = source.selection;
   const Value request =
-      message_of(number_, source.path.string(), source.label_path.string(), columns.features,
-                 columns.label, columns.sample_weight, source.memory_gb);
+      message_of(number_, shares_->numbers(), source.path.string(), source.label_path.string(),
+                 columns.features, columns.label, columns.sample_weight, source.memory_gb);
   std::set<std::string> labels;
   for (const Value& reply : ranks.ask_each(scan_job, request).messages) {
     const auto [statistics, names] = parts_in<Value, Names>(reply);
     statistics_.merge(statistics_in(statistics));
     labels.insert(names.begin(), names.end());
   }
-  const TableShare& own = *(*ranks.kept<TableShares>())[number_];
+  const TableShare& own = shares_->at(number_);
   rows_ = own.rows_in_file();
   constexpr Index head_rows = 1000;
   head_ = own.read(0, head_rows, true);
   recode_labels(head_, {labels.begin(), labels.end()});
 }
+
+LargeTable::~LargeTable() { shares_->drop(number_); }
 
 bool LargeTable::is_any_on(Ranks& ranks) { return ranks.kept<TableShares>()->numbers_given > 0; }
 
@@ -191,7 +212,7 @@ Ranks::Answer LargeTable::ask_each(const Job& job, const Value& request) const {
 
 std::pair<TableShare&, const Value&> LargeTable::share_for(const Value& request, Ranks& here) {
   const auto [number] = parts_in<Index>(request);
-  return {*(*here.kept<TableShares>())[number], request.as<Value::List>()->back()};
+  return {here.kept<TableShares>()->at(number), request.as<Value::List>()->back()};
 }
 
 }  // namespace cortimap

@@ -4,6 +4,8 @@
 
 namespace cortimap {
 
+class TableShares;
+
 /// The rows of an array in a file that is too large for memory, or that ranks share. Nobody holds
 /// them all: whatever needs them is a job, which each rank does on its TableShare.
 class LargeTable {
@@ -13,6 +15,10 @@ class LargeTable {
 
   /// Reads it all once. The ranks must outlive it.
   LargeTable(const TableShare::Source& source, Ranks& ranks);
+  /// Frees this rank's share. The others free theirs when the next table is read.
+  ~LargeTable();
+  LargeTable(const LargeTable&) = delete;
+  LargeTable& operator=(const LargeTable&) = delete;
 
   static bool is_any_on(Ranks& ranks);
 
@@ -37,6 +43,7 @@ class LargeTable {
 
  private:
   Ranks* ranks_;
+  std::shared_ptr<TableShares> shares_;
   Index number_;  ///< among the large tables of these ranks
   Index rows_ = 0;
   Table head_;

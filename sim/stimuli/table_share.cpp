@@ -1,6 +1,7 @@
 #include "sim/stimuli/table_share.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "sim/core/memory.hpp"
 #include "sim/core/parallel.hpp"
@@ -8,6 +9,9 @@
 
 namespace cortimap {
 namespace {
+
+/// The tables of a sweep share the process's budget.
+std::atomic<double> bytes_claimed_by_all = 0;
 
 formats::ArrayFile opened(const Path& path) {
   std::optional<formats::ArrayFile> file = formats::ArrayFile::open(path);
@@ -39,9 +43,15 @@ TableShare::TableShare(Source source, const Ranks& ranks)
   const Index own_rows = std::max<Index>(1, end_ - begin_);
   const auto most_rows = static_cast<Index>(std::max(1.0, piece_bytes / row_bytes));
   piece_rows_ = divide_up(own_rows, divide_up(own_rows, most_rows));
-  const double room = budget(source_.memory_gb, ranks.count_here()) / row_bytes;
+  const double room =
+      std::max(0.0, budget(source_.memory_gb, ranks.count_here()) - bytes_claimed_by_all) /
+      row_bytes;
   most_kept_rows_ = static_cast<double>(own_rows) <= room ? own_rows : static_cast<Index>(room / 2);
+  claimed_bytes_ = static_cast<double>(most_kept_rows_) * row_bytes;
+  bytes_claimed_by_all += claimed_bytes_;
 }
+
+TableShare::~TableShare() { bytes_claimed_by_all -= claimed_bytes_; }
 
 Table TableShare::read(Index first, Index count, bool with_labels) const {
   formats::Selection selection = source_.selection;

@@ -22,6 +22,9 @@ class TableShare {
   using Use = std::function<void(const Table& piece, Index first_row)>;
 
   TableShare(Source source, const Ranks& ranks);
+  ~TableShare();
+  TableShare(const TableShare&) = delete;
+  TableShare& operator=(const TableShare&) = delete;
 
   /// The bytes that the rows of a table may take in a process, of which a machine has that many.
   static double budget(std::optional<double> memory_gb, Index ranks_here);
@@ -48,6 +51,7 @@ class TableShare {
   Index end_ = 0;
   Index piece_rows_ = 0;
   Index most_kept_rows_ = 0;
+  double claimed_bytes_ = 0;
   std::vector<Table> kept_;  ///< the first pieces
   Scaling scaling_;
   std::vector<std::string> label_names_;

@@ -126,7 +126,7 @@ TEST_CASE("words and a path are drawn at their units") {
   figure.words = "inputs/words";
   figure.word_units = figure.path = "inputs/units";
   const std::vector<Mark> marks = Run().scene(figure).panels.at(0).marks;
-  const auto& words = std::get<Labels>(marks.back()).items;
+  const auto& words = std::get<Names>(marks.back()).items;
   REQUIRE(words.size() == 2);
   CHECK(words[0].second == "owl\nhawk");
   CHECK(std::pair(words[0].first.x, words[0].first.y) == std::pair(2.0, 1.0));

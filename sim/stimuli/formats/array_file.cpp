@@ -7,7 +7,7 @@ namespace cortimap::formats {
 
 std::optional<ArrayFile> ArrayFile::open(const Path& path) {
   if (is_hdf5(DatasetPath(path).file)) return open_hdf5_table(path);
-  if (is_npy(path) && !InputFile(path).is_packed()) return open_npy(path);
+  if (is_npy(path) && !ByteReader(path).is_packed()) return open_npy(path);
   return {};
 }
 

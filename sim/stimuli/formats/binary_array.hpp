@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/stimuli/formats/byte_reader.hpp"
 #include "sim/stimuli/formats/columns.hpp"
-#include "sim/stimuli/formats/input_file.hpp"
 
 namespace cortimap::formats {
 
@@ -38,7 +38,7 @@ struct ElementBytes {
 
   ElementBytes(Path source, std::function<std::size_t(std::span<char>)> reader)
       : path(std::move(source)), read(std::move(reader)) {}
-  ElementBytes(InputFile& file)
+  ElementBytes(ByteReader& file)
       : path(file.path()),
         read([&file](std::span<char> bytes) { return file.read(bytes); }),
         total(file.size()) {}

@@ -35,7 +35,7 @@ bool next_row(const Path& path, RowReader& rows, Index width) {
 }
 
 /// What one column has been seen to hold.
-struct Tally {
+struct CellCounts {
   Index numbers = 0;
   Index words = 0;
   Index points = 0;  ///< numbers that prove their decimal mark
@@ -75,7 +75,7 @@ struct Tally {
 };
 
 struct Survey {
-  std::vector<Tally> tallies;
+  std::vector<CellCounts> tallies;
   Index most_rows = 0;
 };
 
@@ -92,7 +92,7 @@ Index count_filled_lines(const std::vector<FilePart>& parts) {
 
 /// Reads as far as it takes to type every column and find the decimal mark, and counts the rest.
 Survey survey_rows(const Path& path, const Layout& layout, const std::vector<FilePart>& parts) {
-  std::vector<Tally> tallies(layout.columns.size());
+  std::vector<CellCounts> tallies(layout.columns.size());
   std::string marks_and_quote = ".,\"";
   std::erase(marks_and_quote, layout.separator);
   RowReader rows(path, layout.separator, layout.first_data_line);
@@ -100,7 +100,7 @@ Survey survey_rows(const Path& path, const Layout& layout, const std::vector<Fil
     bool is_settled = true;
     bool has_mark = false;
     for (std::size_t i = 0; i < tallies.size(); ++i) {
-      Tally& tally = tallies[i];
+      CellCounts& tally = tallies[i];
       const std::string_view cell = rows.cells()[i];
       const auto is_mark = [](char letter) { return letter == '.' || letter == ','; };
       if (!tally.is_settled() || (!tally.proves_mark() && std::ranges::any_of(cell, is_mark))) {
@@ -116,7 +116,7 @@ Survey survey_rows(const Path& path, const Layout& layout, const std::vector<Fil
   return {std::move(tallies), rows.filled_lines()};
 }
 
-std::optional<DecimalMark> mark_proved_in(const std::vector<Tally>& tallies,
+std::optional<DecimalMark> mark_proved_in(const std::vector<CellCounts>& tallies,
                                           const std::vector<Index>& columns) {
   Index points = 0;
   Index commas = 0;
@@ -129,7 +129,7 @@ std::optional<DecimalMark> mark_proved_in(const std::vector<Tally>& tallies,
   return commas > points ? DecimalMark::comma : DecimalMark::point;
 }
 
-DecimalMark decimal_mark(const std::vector<Tally>& tallies, const Selection& selection,
+DecimalMark decimal_mark(const std::vector<CellCounts>& tallies, const Selection& selection,
                          char separator) {
   if (const auto mark = mark_proved_in(tallies, selection.features)) return *mark;
   std::vector<Index> all(tallies.size());

@@ -21,7 +21,7 @@ std::optional<ElementType> type_named_by(std::string_view start) {
 bool is_idx(const Path& path) { return type_named_by(first_bytes(path)).has_value(); }
 
 Table read_idx(const Path& path, const ColumnChoice& choice) {
-  InputFile file(path);
+  ByteReader file(path);
   const std::string start = file.read(4);
   const std::size_t axes = static_cast<unsigned char>(start.back());
   const std::string sizes = file.read(4 * axes);

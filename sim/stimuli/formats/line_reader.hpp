@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "sim/core/types.hpp"
-#include "sim/stimuli/formats/input_file.hpp"
+#include "sim/stimuli/formats/byte_reader.hpp"
 
 namespace cortimap::formats {
 
@@ -25,7 +25,7 @@ class LineReader {
  private:
   bool read_more();
 
-  InputFile file_;
+  ByteReader file_;
   std::string buffer_;
   std::size_t next_ = 0;
   Index number_ = 0;

@@ -58,7 +58,7 @@ BinaryArray parse_type(const Path& path, std::string_view text) {
               text.starts_with('[') ? "records" : "the type " + excerpt(description));
 }
 
-BinaryArray read_header(InputFile& file) {
+BinaryArray read_header(ByteReader& file) {
   const Path& path = file.path();
   const auto read_exactly = [&](std::size_t count) {
     std::string bytes = file.read(count);
@@ -113,7 +113,7 @@ struct ByteRuns {
 }  // namespace
 
 ArrayFile open_npy(const Path& path) {
-  InputFile file(path);
+  ByteReader file(path);
   const BinaryArray array = read_header(file);
   std::vector<Column> columns = columns_of(file, array);
   // In Fortran's order each column has a run of its own, which should not be short.
@@ -133,17 +133,17 @@ bool is_npy(const Path& path) {
 }
 
 Table read_npy(const Path& path, const ColumnChoice& choice) {
-  InputFile file(path);
+  ByteReader file(path);
   return read_binary_array(file, read_header(file), choice);
 }
 
 Arrays read_npy_parts(const Path& path) {
-  InputFile file(path);
+  ByteReader file(path);
   return read_binary_parts(file, read_header(file));
 }
 
 StoredMap read_npy_map(const Path& path) {
-  InputFile file(path);
+  ByteReader file(path);
   const BinaryArray array = read_header(file);
   Matrix values = read_binary_array(file, array, {}).values;
   // A plain list of units may belong to a lattice of any shape.

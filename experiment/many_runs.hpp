@@ -7,7 +7,7 @@
 namespace cortimap {
 
 /// The functions may be called from any thread.
-struct BatchControl {
+struct ManyRunsControl {
   std::function<void(Index done, Index total)> on_progress{};
   std::function<bool()> should_stop{};
   std::shared_ptr<Ranks> ranks = std::make_shared<Ranks>();
@@ -18,7 +18,7 @@ struct BatchControl {
 };
 
 /// Hands many runs to the threads and ranks as they fall free. After a stop, no further run starts.
-void run_batch(const Job& job, const Tasks& runs, const BatchControl& control);
+void run_many(const Job& job, const Tasks& runs, const ManyRunsControl& control);
 
 /// For such a job: starts a run, or goes on with it if its log is there and may not be replaced.
 RunSummary run_or_resume(Value config, const Path& log, bool replace, Ranks& here,

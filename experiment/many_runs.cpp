@@ -1,10 +1,10 @@
-#include "experiment/batch.hpp"
+#include "experiment/many_runs.hpp"
 
 #include <atomic>
 
 namespace cortimap {
 
-void run_batch(const Job& job, const Tasks& runs, const BatchControl& control) {
+void run_many(const Job& job, const Tasks& runs, const ManyRunsControl& control) {
   std::atomic<Index> done = 0;
   if (control.on_progress) control.on_progress(0, runs.count);
   const auto use = [&](Index i, const Value& reply) {

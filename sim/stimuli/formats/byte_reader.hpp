@@ -25,9 +25,9 @@ struct FilePart {
 std::vector<FilePart> parts_of(const Path& path);
 
 /// The bytes of a file, unpacked if it is gzipped.
-class InputFile {
+class ByteReader {
  public:
-  explicit InputFile(FilePart part);
+  explicit ByteReader(FilePart part);
 
   const Path& path() const { return path_; }
   bool is_packed() const;

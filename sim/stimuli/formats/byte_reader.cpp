@@ -1,4 +1,4 @@
-#include "sim/stimuli/formats/input_file.hpp"
+#include "sim/stimuli/formats/byte_reader.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -11,7 +11,7 @@
 
 namespace cortimap::formats {
 
-InputFile::InputFile(FilePart part)
+ByteReader::ByteReader(FilePart part)
     : path_(std::move(part.path)), left_(part.end - part.begin), file_(nullptr, gzclose) {
   // Formats are told by content and tables are read twice, which a pipe does not allow.
   std::error_code ignored;
@@ -26,9 +26,9 @@ InputFile::InputFile(FilePart part)
     throw Error("{}: cannot be read", path_.string());
 }
 
-bool InputFile::is_packed() const { return gzdirect(file_.get()) == 0; }
+bool ByteReader::is_packed() const { return gzdirect(file_.get()) == 0; }
 
-std::size_t InputFile::read(std::span<char> bytes) {
+std::size_t ByteReader::read(std::span<char> bytes) {
   const std::size_t count =
       gzfread(bytes.data(), 1, std::min<std::uintmax_t>(bytes.size(), left_), file_.get());
   left_ -= count;
@@ -40,15 +40,15 @@ std::size_t InputFile::read(std::span<char> bytes) {
   throw Error("{}: cannot be read to its end", path_.string());
 }
 
-std::string InputFile::read(std::size_t count) {
+std::string ByteReader::read(std::size_t count) {
   std::string bytes(count, '\0');
   bytes.resize(read(bytes));
   return bytes;
 }
 
-std::uintmax_t InputFile::size() const {
+std::uintmax_t ByteReader::size() const {
   if (!is_packed()) return file_size(path_);
-  InputFile again(path_);
+  ByteReader again(path_);
   std::vector<char> piece(1U << 16U);
   std::uintmax_t total = 0;
   while (const std::size_t count = again.read(piece)) total += count;
@@ -59,10 +59,10 @@ std::vector<FilePart> parts_of(const Path& path) {
   constexpr std::uintmax_t part_bytes = 1U << 21U;
   constexpr std::size_t searched_bytes = 1U << 15U;
   std::vector<FilePart> parts{path};
-  const std::uintmax_t size = InputFile(path).is_packed() ? 0 : file_size(path);
+  const std::uintmax_t size = ByteReader(path).is_packed() ? 0 : file_size(path);
   FilePart rest = path;
   for (rest.begin = part_bytes; rest.begin + 2 * searched_bytes < size; rest.begin += part_bytes) {
-    const std::size_t line_end = InputFile(rest).read(searched_bytes).find('\n');
+    const std::size_t line_end = ByteReader(rest).read(searched_bytes).find('\n');
     if (line_end == std::string::npos) continue;
     parts.back().end = rest.begin += line_end + 1;
     parts.push_back(rest);
@@ -70,7 +70,7 @@ std::vector<FilePart> parts_of(const Path& path) {
   return parts;
 }
 
-std::string first_bytes(const Path& path) { return InputFile(path).read(512); }
+std::string first_bytes(const Path& path) { return ByteReader(path).read(512); }
 
 std::string unpacked_extension(const Path& path) {
   const Path name = lower_case(path.filename().string());
