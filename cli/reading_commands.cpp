@@ -63,6 +63,7 @@ int plot_figure(const Arguments& arguments) {
       arguments.number<double>("font-size", Range::above(0)).value_or(request.font_size_pt);
   request.range =
       arguments.number<std::vector<double>>("range", Range::any()).value_or(request.range);
+  request.over_time = arguments.has("over-time");
   require_free(request.output, arguments.has("force"));
   plot_runs_or_sweep(request);
   return 0;
@@ -91,6 +92,7 @@ std::vector<Command> reading_commands() {
        "Draw a figure or a measure, or with no -o list a log's figures",
        {{"output,o", "FILE", "a .png, .svg, .pdf or .gif, or a .csv of the figure's numbers"},
         {"step", "N,...", "the snapshots to draw side by side, if not the last"},
+        {"over-time", "", "for a sweep: chart the mean of a measure against the step"},
         {"width", "MM", "the figure's width"},
         {"dpi", "N", "pixels per inch of a PNG or GIF"},
         {"font-size", "PT", "the size of its text"},

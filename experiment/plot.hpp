@@ -21,6 +21,7 @@ struct PlotRequest {
   double font_size_pt = 8;
   std::vector<std::string> titles;  ///< for each log, if not its name
   std::vector<double> range;        ///< low and high of the colour scale
+  bool over_time = false;  ///< of a sweep: chart measures against the step, as those of a run are
 };
 
 void plot(const PlotRequest& request);

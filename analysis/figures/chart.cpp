@@ -137,7 +137,8 @@ std::vector<LegendEntry> add_spans(Panel& panel, const std::vector<Chart::Span>&
     const double height = panel.y.range.size() / (std::ranges::max(lanes) + 1);
     const double top = panel.y.range.high - height * lanes[shades.size()];
     const double bottom = top - height;
-    const Colour colour = span_colour(std::ssize(shades));
+    const Colour colour =
+        span_colour(std::ranges::find(spans, name, &Chart::Span::name) - spans.begin());
     constexpr double opacity = 0.22;
     panel.marks.emplace_back(
         Area{{{begin, bottom}, {end, bottom}, {end, top}, {begin, top}}, colour, opacity});
@@ -208,6 +209,14 @@ Scene scene_of(const std::vector<Chart>& charts) {
 Colour span_colour(Index span) { return category_colour(span + 3); }
 
 }  // namespace drawing
+
+void Chart::add_phases(const std::vector<PhaseMark>& phases, Step last) {
+  for (const auto& [name, range] : phases) {
+    const Span span{drawing::in_words(name), static_cast<double>(range.begin),
+                    static_cast<double>(std::min(range.end, last))};
+    if (span.begin < span.end && std::ranges::count(spans, span) == 0) spans.push_back(span);
+  }
+}
 
 std::string render_charts(const std::vector<Chart>& charts, FigureFormat format,
                           const FigureStyle& style) {

@@ -5,6 +5,7 @@
 
 #include "analysis/figures/scene.hpp"
 #include "analysis/figures/style.hpp"
+#include "sim/storage/run_header.hpp"
 
 namespace cortimap {
 
@@ -28,6 +29,8 @@ struct Chart {
     std::string name;
     double begin = 0;
     double end = 0;
+
+    bool operator==(const Span&) const = default;
   };
 
   std::string title;
@@ -41,6 +44,9 @@ struct Chart {
   std::vector<Series> series;
   std::vector<Limit> limits;
   std::vector<Span> spans;
+
+  /// Shades a run's phases, up to its last step, unless they are shaded already.
+  void add_phases(const std::vector<PhaseMark>& phases, Step last);
 };
 
 /// The bytes of a PNG, SVG, PDF or CSV file, with a panel for each chart and one legend.

@@ -27,15 +27,7 @@ Chart measure_chart(const FigureViews& views, const std::string& measure) {
     const std::vector<Step>& steps = view.log->steps();
     chart.series.push_back({view.title, {steps.begin(), steps.end()}, values.numbers()});
     chart.y_label = with_units(values.long_name.empty() ? measure : values.long_name, values.units);
-    for (const auto& [name, range] : view.log->header().phases) {
-      const Chart::Span span{in_words(name), static_cast<double>(range.begin),
-                             static_cast<double>(std::min(range.end, steps.back()))};
-      const auto is_same = [&](const Chart::Span& other) {
-        return other.name == span.name && other.begin == span.begin && other.end == span.end;
-      };
-      if (span.begin < span.end && std::ranges::none_of(chart.spans, is_same))
-        chart.spans.push_back(span);
-    }
+    chart.add_phases(view.log->header().phases, steps.back());
   }
   return chart;
 }

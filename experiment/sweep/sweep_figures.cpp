@@ -1,7 +1,9 @@
 #include "experiment/sweep/sweep_figures.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
+#include <map>
 
 #include "analysis/figures/chart.hpp"
 #include "analysis/figures/views.hpp"
@@ -16,6 +18,35 @@ namespace cortimap {
 namespace {
 
 using page::escaped;
+
+void add_mean(Chart::Series& series, double x, const std::vector<double>& by_seed) {
+  series.x.push_back(x);
+  series.mean.push_back(mean(by_seed));
+  series.low.push_back(mean(by_seed) - margin_of_mean(by_seed));
+  series.high.push_back(mean(by_seed) + margin_of_mean(by_seed));
+}
+
+/// Against the step, with a line for each condition.
+Chart chart_over_time(const SweepResults& results, const Measure& measure) {
+  const SweepGrid& grid = results.grid;
+  Chart chart{.x_label = "step", .y_label = drawing::with_units(measure.name, measure.units)};
+  for (Index condition = 0; condition < grid.conditions(); ++condition) {
+    std::map<Step, std::vector<double>> by_step;
+    for (Index i = condition * grid.seeds; i < (condition + 1) * grid.seeds; ++i) {
+      if (std::ranges::count(results.runs[i].measures, measure.name, &Measure::name) == 0) continue;
+      const RunLog log(results.log(i));
+      const std::vector<double> values = log.series(measure.name).numbers();
+      for (std::size_t k = 0; k < values.size(); ++k) {
+        if (std::isfinite(values[k])) by_step[log.steps()[k]].push_back(values[k]);
+      }
+      chart.add_phases(log.header().phases, log.steps().back());
+    }
+    Chart::Series& series = chart.series.emplace_back(Chart::Series{grid.label(condition)});
+    for (const auto& [step, by_seed] : by_step)
+      add_mean(series, static_cast<double>(step), by_seed);
+  }
+  return chart;
+}
 
 /// A line for each combination of the other keys.
 Chart chart_of(const SweepResults& results, const Measure& measure) {
@@ -39,10 +70,7 @@ Chart chart_of(const SweepResults& results, const Measure& measure) {
     Chart::Series& series = chart.series.emplace_back(Chart::Series{grid.label(line, 1)});
     for (const auto& [x, index] : places) {
       const std::vector<double> values = results.values(index * lines + line, measure.name);
-      series.x.push_back(x);
-      series.mean.push_back(mean(values));
-      series.low.push_back(mean(values) - margin_of_mean(values));
-      series.high.push_back(mean(values) + margin_of_mean(values));
+      add_mean(series, x, values);
       if (grid.seeds > most_dots) continue;
       for (const double value : values) series.points.push_back({x, value});
     }
@@ -152,17 +180,21 @@ void plot_sweep(const SweepResults& results, PlotRequest request) {
   std::vector<Chart> charts;
   for (const Measure& measure : results.measures()) {
     if (request.figure.empty() || request.figure == measure.name)
-      charts.push_back(chart_of(results, measure));
+      charts.push_back(request.over_time ? chart_over_time(results, measure)
+                                         : chart_of(results, measure));
   }
   if (!charts.empty()) {
     if (!request.steps.empty())
-      throw Error("a sweep's chart shows the end of each run, so it takes no --step");
+      throw Error(
+          "a sweep's chart takes no --step: it shows the end, or with --over-time all steps");
     for (Chart& chart : charts) chart.y_range = request.range;
     write_file(request.output,
                render_charts(charts, figure_format(request.output),
                              {request.width_mm, request.dpi, request.font_size_pt}));
     return;
   }
+  if (request.over_time)
+    throw Error("--over-time needs a measure, and '{}' is none", request.figure);
   request.logs.clear();
   for (const auto& [log, label] : examples(results)) {
     request.logs.push_back(log);

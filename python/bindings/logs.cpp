@@ -12,8 +12,9 @@ namespace {
 
 void draw(const std::vector<Path>& logs, const std::string& figure, const std::vector<Step>& steps,
           const Path& output, std::optional<double> width_mm, double dpi, double font_size_pt,
-          const std::vector<double>& range) {
-  const PlotRequest request{logs, figure, steps, output, width_mm, dpi, font_size_pt, {}, range};
+          const std::vector<double>& range, bool over_time) {
+  const PlotRequest request{logs, figure,       steps, output, width_mm,
+                            dpi,  font_size_pt, {},    range,  over_time};
   wait_for([&](Watch&) { plot_runs_or_sweep(request); }, {});
 }
 
@@ -81,7 +82,7 @@ void bind_logs(nb::module_& module) {
     wait_for([&](Watch&) { write_report(RunLog(log), page); }, {});
   });
   module.def("plot", draw, "logs"_a, "figure"_a, "steps"_a, "output"_a, "width_mm"_a.none(),
-             "dpi"_a, "font_size_pt"_a, "range"_a);
+             "dpi"_a, "font_size_pt"_a, "range"_a, "over_time"_a);
   module.def("present", show_stimulus, "log"_a, "stimulus"_a, "settings"_a, "step"_a.none(),
              "seed"_a, "output"_a);
   module.def("analyze", measure_map, "files"_a, "is_orientation"_a, "angles"_a.none(), "periodic"_a,

@@ -114,6 +114,7 @@ def plot(
     dpi: float,
     font_size_pt: float,
     range: Sequence[float],
+    over_time: bool,
 ) -> None: ...
 def present(
     log: AnyPath, stimulus: str, settings: Settings, step: int | None, seed: int, output: AnyPath

@@ -41,6 +41,14 @@ def test_the_chart_has_the_mean_and_its_interval(cortimap):
     assert float(first["mean"]) == pytest.approx(statistics.mean(values[:3]))
     assert float(first["high"]) - float(first["mean"]) == pytest.approx(margin, rel=1e-4)
 
+    cortimap("plot", "s", "quantisation_error", "--over-time", "-o", "course.csv")
+    course = [
+        r for r in rows_of(cortimap.folder / "course.csv") if r["series"].endswith(first["x"])
+    ]
+    assert float(course[0]["x"]) == 0
+    assert float(course[0]["mean"]) != float(first["mean"])
+    assert [course[-1][name] for name in ("mean", "low")] == [first["mean"], first["low"]]
+
     cortimap("plot", "s", "net", "-o", "nets.png")
     cortimap("report", "s", "-o", "again.html")
     report = (cortimap.folder / "s/report.html").read_text()
