@@ -6,6 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+target_compile_options(nanobind-static PRIVATE -w) # its sources are not ours to warn about
 cortimap_unify(_core)
 target_link_libraries(_core PRIVATE cortimap::cortimap)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY cortimap
