@@ -4,7 +4,7 @@
 
 namespace cortimap::mpi {
 
-/// The ranks that mpirun or srun has started. 
+/// The ranks that mpirun or srun has started.
 class World : public Ranks {
  public:
   World(int& argc, char**& argv);
