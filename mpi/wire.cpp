@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #include <mpi.h>
@@ -76,9 +78,8 @@ Value from_bytes(const Bytes& bytes) {
 }
 
 int count_of(std::size_t size) {
-  if (size <= INT_MAX) return static_cast<int>(size);
-  std::fputs("cortimap: the map is too large to send between ranks: the limit is 2 GB\n", stderr);
-  return MPI_Abort(MPI_COMM_WORLD, 2);
+  if (size > INT_MAX) end_all("the map is too large to send between ranks: the limit is 2 GB");
+  return static_cast<int>(size);
 }
 
 /// MPI's own waiting spins. Naps of a fiftieth of the wait so far cost little of either.
@@ -93,9 +94,10 @@ void nap_until(const std::function<bool()>& has_come) {
 void complete(MPI_Request& request) {
   nap_until([&] {
     int is_done = 0;
-    MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
     return is_done != 0;
   });
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 void send_tagged(int rank, int tag, const Value& value) {
@@ -118,6 +120,12 @@ std::pair<Value, int> receive_tagged(int rank, int tag) {
 }
 
 }  // namespace
+
+void end_all(const char* cause) {
+  std::fprintf(stderr, "cortimap: %s\n", cause);
+  MPI_Abort(MPI_COMM_WORLD, 1);
+  std::abort();
+}
 
 int own_rank() {
   int rank = 0;

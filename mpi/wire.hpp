@@ -8,6 +8,9 @@
 /// Values between the ranks of MPI_COMM_WORLD. A rank that waits sleeps, and leaves its core free.
 namespace cortimap::mpi {
 
+/// For a failure after which the ranks cannot agree to stop.
+[[noreturn]] void end_all(const char* cause);
+
 int own_rank();
 int rank_count();
 

@@ -21,10 +21,7 @@ enum class Call { together, take_tasks, end };
 World::World(int& argc, char**& argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
-  if (provided < MPI_THREAD_SERIALIZED) {
-    std::fputs("cortimap: this MPI library cannot be called from threads\n", stderr);
-    MPI_Abort(MPI_COMM_WORLD, 1);
-  }
+  if (provided < MPI_THREAD_SERIALIZED) end_all("this MPI library cannot be called from threads");
   count_ = rank_count();
   own_ = own_rank();
   MPI_Comm machine = MPI_COMM_NULL;

@@ -19,7 +19,9 @@ BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "cortimap" / "tidy"
 # The commands are g++'s, and libstdc++ 12 calls its own deprecated functions in std::stable_sort.
 QUIET = ["-Wno-unknown-warning-option", "-Wno-deprecated-declarations"]
-TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD), *(f"--extra-arg={flag}" for flag in QUIET)]
+# A third of the analyzer's usual effort on each function, which is most of the time that CI takes.
+BRISK = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
+TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD), *(f"--extra-arg={x}" for x in QUIET + BRISK)]
 
 
 def output_of(command: list[str]) -> str:

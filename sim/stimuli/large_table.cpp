@@ -25,6 +25,7 @@ class TableShares {
   std::vector<Index> numbers() {
     const std::lock_guard lock(mutex_);
     std::vector<Index> all;
+    all.reserve(shares_.size());
     for (const auto& [number, share] : shares_) all.push_back(number);
     return all;
   }
