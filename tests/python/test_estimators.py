@@ -1,5 +1,6 @@
 """cortimap.SOM and cortimap.LVQ."""
 
+import gzip
 import pickle
 
 import cortimap as cm
@@ -120,6 +121,15 @@ def test_no_lvq_rule_runs_away_from_classes_that_overlap(rule):
     )
     lvq = cm.LVQ(rule=rule).fit(rows[:2000], classes[:2000])
     assert lvq.score(rows[2000:], classes[2000:]) > 0.3  # chance is 0.2
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")
+def test_estimators_that_an_earlier_release_pickled_still_predict(cortimap):
+    path = cortimap.project / "tests" / "fixtures" / "version_1" / "estimators.pickle.gz"
+    stored = pickle.loads(gzip.decompress(path.read_bytes()))
+    assert list(stored["som"].predict(stored["rows"])) == stored["clusters"]
+    assert list(stored["lvq"].predict(stored["rows"])) == stored["classes"]
+    assert stored["som"].run_.is_complete
 
 
 def test_a_bad_parameter_is_named(iris):
