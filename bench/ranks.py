@@ -1,6 +1,7 @@
 """Time one MPI rank against two, and a file that is larger than the memory that the run may have.
 
-Run it with build/venv/bin/python after scripts/test. It needs 9 GB in the temporary folder.
+Run it with build/venv/bin/python after scripts/test and scripts/packages bench. It needs 9 GB in
+the temporary folder.
 """
 
 import os

@@ -6,6 +6,7 @@
 
 #include <fmt/ranges.h>
 
+#include "experiment/trained_map.hpp"
 #include "models/front_ends.hpp"
 #include "sim/config/toml.hpp"
 #include "sim/core/stopwatch.hpp"
@@ -231,8 +232,9 @@ TrainingPlan::TrainingPlan(Value given, std::shared_ptr<InputFiles> inputs)
   }
   choose_toml(config, "learning.rule=batch");
   const std::string rule = *config.find({"learning", "rule"})->as<std::string>();
+  const MapParameters parameters{Schema(config)};
   Context context{as_given.settings().seed, files};
-  context.takes_passes = rule == "batch" && config.find({"lesion", "receptors"}) == nullptr;
+  context.takes_passes = parameters.learner.takes_passes(parameters.lesion);
   Dataset read = read_with_labels_settled(config, context);
   const std::string counters = leave_out_row_counters(config, read, context);
   const DataSource asked = source_of(config);
@@ -248,7 +250,7 @@ TrainingPlan::TrainingPlan(Value given, std::shared_ptr<InputFiles> inputs)
 
   const std::shared_ptr<const Dataset> data = source_of(config).load(context, std::move(read));
   choose(config, "lattice.shape", Conversion<std::vector<Index>>::write(shape_for(data)));
-  const bool is_lvq = rule != "batch" && rule != "online";
+  const bool is_lvq = parameters.learner.is_lvq();
   if (config.find({"start", "path"}) == nullptr)
     choose_toml(config, is_lvq ? "start.kind=classes" : "start.kind=pca");
   if (is_lvq && config.find({"phase"}) == nullptr)

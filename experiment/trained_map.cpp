@@ -4,7 +4,6 @@
 
 #include "analysis/measures/ward.hpp"
 #include "experiment/branch.hpp"
-#include "models/kohonen_learner.hpp"
 #include "sim/stimuli/feature_treatment.hpp"
 #include "sim/stimuli/features.hpp"
 #include "sim/stimuli/formats/columns.hpp"
@@ -12,18 +11,6 @@
 namespace cortimap {
 
 namespace {
-
-struct MapParameters {
-  Lattice::Parameters lattice;
-  KohonenLearner::Parameters learner;
-  Lesion lesion;
-
-  explicit MapParameters(const Schema& schema) {
-    lattice.declare(schema.section("lattice"));
-    learner.declare(schema, lattice.shape);
-    lesion.declare(schema.section("lesion"));
-  }
-};
 
 /// The arrays of a log, checked against what a map needs of them. One that is absent is empty.
 struct StoredArrays {
@@ -64,6 +51,12 @@ struct StoredArrays {
 };
 
 }  // namespace
+
+MapParameters::MapParameters(const Schema& schema) {
+  lattice.declare(schema.section("lattice"));
+  learner.declare(schema, lattice.shape);
+  lesion.declare(schema.section("lesion"));
+}
 
 TrainedMap TrainedMap::read(const RunLog& log, std::optional<Step> wanted) {
   const std::string name = log.path().string();

@@ -6,10 +6,20 @@
 
 #include "analysis/measures/labelling.hpp"
 #include "models/front_ends.hpp"
+#include "models/kohonen_learner.hpp"
 #include "sim/stimuli/data_source.hpp"
 #include "sim/storage/run_log.hpp"
 
 namespace cortimap {
+
+/// What a config of the som model says of the map itself.
+struct MapParameters {
+  Lattice::Parameters lattice;
+  KohonenLearner::Parameters learner;
+  Lesion lesion;
+
+  explicit MapParameters(const Schema& schema);
+};
 
 /// A Kohonen map as its log last kept it, with all that it takes to place new rows on it. It needs
 /// neither the model nor its input files.

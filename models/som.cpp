@@ -111,15 +111,10 @@ class Som : public Model {
     std::vector<Figure> figures = subject_->figures(lattice_);
     // With no neighbourhood, the order of the units on the lattice means nothing.
     const bool cooperates = learner_.cooperates();
-    for (Figure& figure : figures) {
-      figure.links = figure.links && cooperates;
-      constexpr std::string_view of_lattice = "The lattice";
-      if (!cooperates && figure.title.starts_with(of_lattice))
-        figure.title.replace(0, of_lattice.size(), "The units");
-    }
+    for (Figure& figure : figures) figure.links = figure.links && cooperates;
     if (!cooperates && lattice_.axes() == 1) {
       std::ranges::stable_partition(figures, [](const Figure& figure) {
-        return figure.name != "labels" && figure.name != "planes" && figure.name != "clusters";
+        return figure.kind != Figure::Kind::sheet && figure.kind != Figure::Kind::regions;
       });
     }
     if (step_by_step_) return step_by_step_figures(codebook(), std::move(figures));

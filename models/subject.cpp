@@ -49,7 +49,7 @@ Figure Subject::net_figure(const Lattice& lattice) const {
     return figure;
   }
   figure.kind = Figure::Kind::net;
-  figure.title = "The lattice in input space";
+  figure.title = "The units in input space";
   figure.caption = "Each unit sits at its weights. The faint dots are stimuli.";
   figure.components = {0, 1};
   if (stimulus_->features() == 3) figure.components.push_back(2);

@@ -1,4 +1,4 @@
-"""Makes data/wordnet_topics.csv from WordNet 3.0, as Debian's wordnet-base installs it.
+"""Makes data/wordnet_topics.csv from WordNet 3.0, as `scripts/packages corpus` installs it.
 
     python3 scripts/wordnet_corpus.py /usr/share/wordnet/data.noun data/wordnet_topics.csv
 

@@ -87,7 +87,7 @@ std::vector<Figure> TableSubject::figures(const Lattice& lattice) const {
   Figure& net = figures.emplace_back(net_figure(lattice));
   if (!probes(false).labels.empty()) net.unit_codes = "maps/label";
   if (plane_) {
-    net.title = "The lattice on the data's first two principal components";
+    net.title = "The units on the data's first two principal components";
     net.array = "maps/projection";
     net.points = "inputs/projection";
   }

@@ -43,7 +43,15 @@ def _stimulus_file(stimuli: AnyPath | ArrayLike, folder: Path) -> AnyPath:
     return path
 
 
-def _changed(config: _core.Config, settings: Settings | None, seed: int | None) -> _core.Config:
+def _changed(
+    config: _core.Config,
+    settings: Settings | None,
+    seed: int | None,
+    stimuli: AnyPath | ArrayLike | None = None,
+    folder: Path = Path(),
+) -> _core.Config:
+    if stimuli is not None:
+        config.take_stimuli_from(_stimulus_file(stimuli, folder))
     config.apply(settings or {})
     if seed is not None:
         config.apply({"seed": seed})
@@ -82,11 +90,9 @@ def run(
     """
     log = _output(output, config, ".h5")
     _core.require_free(log, force)
-    chosen = _core.Config(config, condition, parent, step)
-    if stimuli is not None:
-        chosen.take_stimuli_from(_stimulus_file(stimuli, log.parent))
+    chosen = _changed(_core.Config(config, condition, parent, step), set, seed, stimuli, log.parent)
     with _resumable(log):
-        _core.run(_changed(chosen, set, seed), log, force, threads, progress)
+        _core.run(chosen, log, force, threads, progress)
     return Run(log)
 
 
@@ -148,14 +154,10 @@ def sweep(
     import pandas as pd
 
     folder = _output(output, config, "")
-    chosen = _core.Config(config, condition, parent, step)
-    if stimuli is not None:
-        chosen.take_stimuli_from(_stimulus_file(stimuli, folder))
-    chosen = _changed(chosen, set, seed)
+    chosen = _changed(_core.Config(config, condition, parent, step), set, seed, stimuli, folder)
+    results = json.loads(_core.sweep(chosen, vary or {}, seeds, folder, force, threads, progress))
     rows = []
-    for each in json.loads(
-        _core.sweep(chosen, vary or {}, seeds, folder, force, threads, progress)
-    )["runs"]:
+    for each in results["runs"]:
         measures = {name: np.nan if x is None else x for name, x in each.pop("measures").items()}
         rows.append({**each.pop("values"), "seed": each.pop("seed"), **measures, **each})
     if problems := [row["problem"] for row in rows if "problem" in row]:
