@@ -13,6 +13,10 @@ inline const Option threads{"threads", "N", "how many threads to use; it never c
 inline const Option device{"device", "cpu", "where to compute"};
 inline const Option from{"from", "RUN.h5", "go on from a state that this log keeps"};
 inline const Option from_step{"step", "N", "the step to go on from, if not the last"};
+inline const Option code{
+    "code", "MODULE",
+    "let the log run the Python code that it names in this module or .py file; may be repeated",
+    true};
 inline const Option no_report{"no-report", "", "write no HTML report"};
 inline const Option json{"json", "", "print the result as one JSON object"};
 inline const Option quiet{"quiet", "", "show no progress"};

@@ -7,6 +7,7 @@
 #include "cli/command.hpp"
 #include "cli/damage_guard.hpp"
 #include "cli/terminal.hpp"
+#include "sim/config/user_code.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/version.hpp"
 
@@ -34,6 +35,8 @@ std::string overview(const std::vector<Command>& commands) {
 void apply_common_options(const Arguments& arguments) {
   if (const auto threads = arguments.number<int>("threads", Range::at_least(1).at_most(1024)))
     set_thread_count(*arguments.ranks, *threads);
+  for (const std::string& module : arguments.all("code"))
+    UserCode::needed_for({module}).allow(module);
   if (const std::string device = arguments.text("device").value_or("cpu"); device != "cpu") {
     throw Error("--device cannot be '{}': this cortimap computes on the cpu only", device);
   }

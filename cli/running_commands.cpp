@@ -27,15 +27,15 @@ Value config_from(const Arguments& arguments) {
   return config;
 }
 
-std::optional<BranchPoint> branch_point_from(const Arguments& arguments) {
+std::optional<BranchPoint> branch_point_from(const Arguments& arguments, const Value& config) {
   const auto parent = arguments.text("from");
   if (!parent) return {};
-  return BranchPoint(*parent, step_from(arguments));
+  return BranchPoint::for_config(config, *parent, step_from(arguments));
 }
 
 int run_config(const Arguments& arguments) {
   const Value config = config_from(arguments);
-  const std::optional<BranchPoint> parent = branch_point_from(arguments);
+  const std::optional<BranchPoint> parent = branch_point_from(arguments, config);
   const Experiment experiment(parent ? parent->branch(config) : config,
                               std::make_shared<InputFiles>(arguments.ranks));
   const Path log = output_from(arguments, ".h5");
@@ -96,11 +96,12 @@ ManyRunsControl many_runs_control(const Arguments& arguments, Progress& progress
 int sweep_config(const Arguments& arguments) {
   if (arguments.has("shard") && !arguments.has("output"))
     throw Error("--shard needs -o, the folder that the shards share");
+  const Value config = config_from(arguments);
   const SweepRequest request{
-      .config = config_from(arguments),
+      .config = config,
       .variations = arguments.all("vary"),
       .seeds = arguments.number<Index>("seeds", Range::at_least(1).at_most(1e6)).value_or(1),
-      .parent = branch_point_from(arguments),
+      .parent = branch_point_from(arguments, config),
       .folder = output_from(arguments, ""),
       .replace = arguments.has("force"),
       .shard = Shard::parse(arguments.text("shard").value_or("0/1"))};
@@ -140,11 +141,12 @@ int sweep_config(const Arguments& arguments) {
 }
 
 int reproduce_claims(const Arguments& arguments) {
-  ReproduceRequest request{.configs = arguments.operands,
-                           .assignments = arguments.all("set"),
+  ReproduceRequest request{.assignments = arguments.all("set"),
                            .first_seed = seed_from(arguments),
                            .quick = arguments.has("quick"),
                            .with_pictures = !arguments.has("no-report")};
+  for (const std::string& name : arguments.operands)
+    request.configs.emplace_back(name, load_config(name));
   Path page;
   if (request.with_pictures) {
     page = arguments.text("output").value_or(fresh_output("claims", ".html"));
@@ -182,6 +184,7 @@ std::vector<Command> running_commands() {
         {"seed", "N", "the seed, if not the config's"},
         option::from,
         option::from_step,
+        option::code,
         option::threads,
         option::device,
         option::no_report,
@@ -198,7 +201,8 @@ std::vector<Command> running_commands() {
        1,
        1,
        "Go on with a run that was stopped or killed",
-       {option::threads, option::device, option::no_report, option::json, option::quiet},
+       {option::code, option::threads, option::device, option::no_report, option::json,
+        option::quiet},
        {"cortimap resume runs/goodhill-1.h5"},
        resume_run},
       {"sweep",
@@ -215,6 +219,7 @@ std::vector<Command> running_commands() {
         option::first_seed,
         option::from,
         option::from_step,
+        option::code,
         option::threads,
         option::device,
         option::no_report,
@@ -251,6 +256,7 @@ std::vector<Command> running_commands() {
          "a .h5 of the maps and measures, with a .png beside it; or only a .png, .svg or .pdf"},
         {"set", "KEY=VALUE", "a key of the probe, or of the model; may be repeated", true},
         {"step", "N", "the stored state, if not the last"},
+        option::code,
         option::threads,
         option::json,
         option::quiet,
@@ -267,6 +273,7 @@ std::vector<Command> running_commands() {
         {"set", "KEY=VALUE",
          "a key of the pattern, under stimulus, or of the model; may be repeated", true},
         {"step", "N", "the step of the stored state, if not the last"},
+        option::code,
         {"seed", "N", "the seed for what the pattern leaves to chance"},
         option::threads,
         option::device,

@@ -39,7 +39,8 @@ const std::vector<Kind<Probe>>& probe_kinds() { return known_probes(); }
 
 Builder<Probe> declare_probe(const Schema& schema, const std::string& name) {
   const bool is_a_kind = std::ranges::count(probe_kinds(), name, &Kind<Probe>::name) > 0;
-  return choose_kind(schema, "kind", probe_kinds(), is_a_kind ? name : "features",
+  return choose_kind(schema, "kind", UserCode::Role::probe, probe_kinds(),
+                     is_a_kind ? name : "features",
                      "The kind of probe, unless its table is named after it.")
       .declare(schema);
 }

@@ -7,8 +7,9 @@
 #include "sim/core/array.hpp"
 #include "sim/data/input_files.hpp"
 #include "sim/lattice/lattice.hpp"
+#include "sim/lattice/sheet_geometry.hpp"
 #include "sim/learning/presenter.hpp"
-#include "sim/network/network.hpp"
+#include "sim/network/response_request.hpp"
 
 namespace cortimap {
 
@@ -37,6 +38,9 @@ struct SheetInfo {
   Lattice lattice;
   std::optional<SheetGeometry> geometry{};  ///< where it lies in sheet coordinates
   double reach = 0;                         ///< how far from a unit its receptors then lie
+  Index frames = 1;                         ///< how many successive stimuli a response depends on
+  std::optional<double> unit_mm{};          ///< the distance between neighbours
+  std::vector<Index> outside{};             ///< the units that lie beyond its outline
 };
 
 /// A way of learning. A phase builds a new model and hands it the state of the old one, as a branch
@@ -54,9 +58,13 @@ class Model {
 
   /// All that learning has changed, in the data's own units.
   virtual Arrays state() const = 0;
+  /// One of those arrays. Throws if there is no such.
+  virtual Array state_array(const std::string& name) const { return array_named(state(), name); }
   /// The state from which, at a multiple of `flush_interval`, a run goes on bit for bit.
   virtual Arrays exact_state() const { return state(); }
   virtual Step flush_interval() const { return 1; }
+  /// Comes before `restore`, for a model whose responses or measures depend on a schedule.
+  virtual void set_step(Step /*step*/) {}
   /// Takes either, once the caller has checked that its arrays have this model's shapes.
   virtual void restore(const Arrays& state) = 0;
 

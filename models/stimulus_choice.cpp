@@ -34,10 +34,16 @@ Builder<Subject> declare_stimulus(const Schema& schema, std::string_view fallbac
                                   bool has_surface) {
   std::vector<std::string> names = names_of(subject_kinds());
   std::ranges::copy(names_of(pattern_kinds()), std::back_inserter(names));
+  constexpr const char* meaning =
+      "What the model learns from: a subject or a pattern. Each has keys of its own.";
+  if (UserCode::is_named_by(schema.given("kind"))) {
+    return std::any_cast<Kind<Subject>>(
+               declare_user_kind(schema, "kind", UserCode::Role::stimulus, names, meaning))
+        .declare(schema);
+  }
   Index chosen =
       std::ranges::find(names, schema.given("path") != nullptr ? "file" : fallback) - names.begin();
-  schema.choose("kind", chosen, names,
-                "What the model learns from: a subject or a pattern. Each has keys of its own.");
+  schema.choose("kind", chosen, names, meaning);
   if (chosen < std::ssize(subject_kinds())) return subject_kinds()[chosen].declare(schema);
 
   const Kind<Pattern>& kind = pattern_kinds()[chosen - std::ssize(subject_kinds())];

@@ -48,8 +48,7 @@ class Reproduction {
   Reproduction(const ReproduceRequest& request, const ManyRunsControl& control)
       : request_(&request), control_(&control) {}
 
-  void add_claims_of(const std::string& name) {
-    Value config = load_config(name);
+  void add_claims_of(const std::string& name, Value config) {
     apply_assignments(config, request_->assignments);
     const std::vector<Claim> claims = read_claims(config, request_->quick);
     if (claims.empty() && !request_->configs.empty()) throw Error("{}: has no [[claim]]", name);
@@ -206,9 +205,9 @@ class Reproduction {
 
 Reproduced reproduce(const ReproduceRequest& request, const ManyRunsControl& control) {
   Reproduction reproduction(request, control);
-  for (const std::string& name : request.configs) reproduction.add_claims_of(name);
+  for (const auto& [name, config] : request.configs) reproduction.add_claims_of(name, config);
   if (request.configs.empty()) {
-    for (const Path& path : shipped_configs()) reproduction.add_claims_of(path);
+    for (const Path& path : shipped_configs()) reproduction.add_claims_of(path, load_config(path));
   }
   return reproduction.finish();
 }

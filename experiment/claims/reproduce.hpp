@@ -10,7 +10,8 @@
 namespace cortimap {
 
 struct ReproduceRequest {
-  std::vector<std::string> configs;  ///< with none, every shipped config
+  /// Each with its name. With none, every shipped config.
+  std::vector<std::pair<std::string, Value>> configs;
   std::vector<std::string> assignments;
   std::optional<Seed> first_seed;
   bool quick = false;

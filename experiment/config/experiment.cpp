@@ -67,15 +67,34 @@ void check_phase(const Phase& phase, const Schema& in_force, const Declaration& 
   }
 }
 
+/// With them, a run of code that has since changed is a run of another config.
+void declare_code_checksums(const Schema& schema) {
+  const Value* given = schema.given("code");
+  Value checksums;
+  for (const Declaration& declared : schema.declarations()) {
+    if (declared.choices.empty() || !declared.value || !UserCode::is_named_by(&*declared.value))
+      continue;
+    const std::string& name = *declared.value->as<std::string>();
+    const Value* stored = given != nullptr ? given->find({name}) : nullptr;
+    const bool is_stored =
+        stored != nullptr && stored->where.source && stored->where.source->is_stored;
+    checksums.set({name}, is_stored ? *stored : Value{UserCode::current()->checksum(name)});
+  }
+  if (given == nullptr && checksums.entries().empty()) return;
+  schema.note(
+      {{"code"}, checksums, "a table", "The checksums of the Python code that a run used."});
+}
+
 }  // namespace
 
 void Settings::declare(const Schema& schema) {
-  kind = &choose_kind(schema, "model", model_kinds(), "som", "The way of learning.");
+  kind = choose_kind(schema, "model", UserCode::Role::model, model_kinds(), "som",
+                     "The way of learning.");
   schema.add("title", title, "The experiment in a line, for lists and reports.");
   schema.add("description", description, "What the report says about the experiment.");
   schema.add("seed", seed, Range::at_least(0).at_most(0x1p53), "Fixes every random draw.");
-  build = kind->declare(schema);
-  about = about_subject(schema.declarations()) + kind->about;
+  build = kind.declare(schema);
+  about = about_subject(schema.declarations()) + kind.about;
   const auto steps = std::ranges::find(schema.declarations(), Key{"steps"}, &Declaration::key);
   if (steps == schema.declarations().end()) throw InternalError("a model must declare its steps");
   const Step planned = *steps->value.value_or(Value{}).as<Step>();
@@ -89,6 +108,7 @@ void Settings::declare(const Schema& schema) {
     phases.emplace_back(Phase{name}).declare(schema.section("phase").section(name));
   }
   if (schema.given("parent") != nullptr) parent.declare(schema.section("parent"));
+  declare_code_checksums(schema);
 }
 
 Experiment::Experiment(Value config, std::shared_ptr<InputFiles> files)
@@ -137,6 +157,12 @@ Experiment::Experiment(Value config, std::shared_ptr<InputFiles> files)
     resolve_paths(*sets.at(phase.name), {}, in_force.declarations());
   }
   warnings_ = inactive.warnings();
+  if (const Value* code = config_.find({"code"})) {
+    for (const auto& [name, checksum] : code->entries()) {
+      if (to_toml(checksum) != to_toml(Value{UserCode::current()->checksum(name)}))
+        warnings_.push_back(fmt::format("the code of {} has changed since the run began", name));
+    }
+  }
 }
 
 std::string Experiment::resolved_config() const {

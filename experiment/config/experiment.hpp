@@ -12,7 +12,7 @@ namespace cortimap {
 
 /// Everything that a config can say, apart from its claims.
 struct Settings {
-  const Kind<Model>* kind = nullptr;
+  Kind<Model> kind;
   std::string title;
   std::string description;
   std::string about;  ///< the science of the subject, where it has its own, and of the model

@@ -24,7 +24,8 @@ std::string list_of(const Kinds& kinds) {
 Value config_for(const std::string& name) {
   std::vector<std::string> known = names_of(model_kinds());
   Value config;
-  if (std::ranges::count(known, name) > 0) {
+  if (const Value code{name}; std::ranges::count(known, name) > 0 ||
+                              (UserCode::is_named_by(&code) && !exists(Path(name)))) {
     config.set({"model"}, {name});
     return config;
   }
@@ -86,7 +87,7 @@ std::string describe(const std::string& name) {
   const Schema schema = Schema::for_help(config_for(name));
   Settings settings;
   settings.declare(schema);
-  std::string text = fmt::format("{}: {}\n\n", settings.kind->name, settings.kind->summary);
+  std::string text = fmt::format("{}: {}\n\n", settings.kind.name, settings.kind.summary);
   if (!settings.description.empty()) text += paragraphs(settings.description) + '\n';
   text += paragraphs(settings.about) + "\nKeys\n";
   for (const Declaration& parameter : schema.declarations()) {
@@ -109,7 +110,7 @@ std::string starter_config(const std::string& name) {
   const Schema schema(config_for(name));
   Settings settings;
   settings.declare(schema);
-  return fmt::format("# {}.\n# Run it with: cortimap run THIS_FILE\n\n{}", settings.kind->summary,
+  return fmt::format("# {}.\n# Run it with: cortimap run THIS_FILE\n\n{}", settings.kind.summary,
                      to_toml(schema.declarations(), true));
 }
 

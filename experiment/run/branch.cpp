@@ -28,20 +28,31 @@ void pin_begun_phases(Value& config, const Experiment& parent, Step step) {
   }
 }
 
+void pin_schedule(Value& config, const Key& key, StepRange span) {
+  config.set({"parent", "schedules", to_toml(key)}, {Value::List{{span.begin}, {span.end}}});
+}
+
 }  // namespace
 
 Value config_of(const RunLog& log) { return parse_stored_config(log.header().config, log.path()); }
 
 Value config_in_force(const RunLog& log, Step step) {
-  const Timeline timeline = Experiment(config_of(log)).timeline();
-  Value config = timeline.config_at(config_of(log), std::max(timeline.steps().begin, step - 1));
+  const Experiment whole(config_of(log));
+  const Timeline& timeline = whole.timeline();
+  const Step last = std::max(timeline.steps().begin, step - 1);
+  Value config = timeline.config_at(config_of(log), last);
   for (const char* history : {"phase", "parent", "stop_at"}) config.erase(history);
+  for (const Declaration& parameter : whole.parameters_at(last)) {
+    if (parameter.is_schedule)
+      pin_schedule(config, parameter.key, timeline.span(parameter.key, last));
+  }
   return config;
 }
 
 std::unique_ptr<Model> stored_model(const RunLog& log, Step step, const Value& config) {
   Context context{log.header().seed};
   std::unique_ptr<Model> model = Experiment(config).build_model(0, context);
+  model->set_step(step);
   const Arrays layout = layout_of(model->state());
   restore_from(log.path(), log.snapshot(step).state, layout, *model);
   return model;
@@ -53,8 +64,14 @@ BranchPoint::BranchPoint(const Path& log, std::optional<Step> step)
 BranchPoint::BranchPoint(const RunLog& log, std::optional<Step> step)
     : log_(canonical(log.path())), step_(log.state_step(step)), parent_(config_of(log)) {}
 
+BranchPoint BranchPoint::for_config(const Value& config, const Path& log,
+                                    std::optional<Step> step) {
+  Settings().declare(Schema(config));
+  return {log, step};
+}
+
 Value BranchPoint::branch(Value config) const {
-  config.erase("parent");
+  for (const char* of_the_parent : {"parent", "code"}) config.erase(of_the_parent);
   config.set({"parent", "log"}, {log_.string()});
   config.set({"parent", "step"}, {step_});
   pin_begun_phases(config, parent_, step_);
@@ -75,7 +92,7 @@ Value BranchPoint::branch(Value config) const {
     } else {
       span.begin = step_;
     }
-    config.set({"parent", "schedules", to_toml(now.key)}, {Value::List{{span.begin}, {span.end}}});
+    pin_schedule(config, now.key, span);
   }
   return config;
 }

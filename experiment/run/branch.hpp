@@ -21,6 +21,8 @@ class BranchPoint {
  public:
   /// With no step, the last state that the log keeps.
   BranchPoint(const Path& log, std::optional<Step> step);
+  /// Reads the branch's config first, so that the parent may use the code which that names.
+  static BranchPoint for_config(const Value& config, const Path& log, std::optional<Step> step);
 
   /// Adds the [parent] table. A schedule that is the same as the parent's keeps its steps, and so
   /// goes on or holds its last value. One that differs starts at the branch. A phase that the

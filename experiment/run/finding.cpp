@@ -19,7 +19,8 @@ MemoryLog finding_of(const RunHeader& source, const Path& log, const std::string
                      .parent = log.empty() ? "" : absolute(log).string(),
                      .parent_step = snapshot.step},
                     std::move(inputs));
-  if (snapshot.state.empty()) snapshot.state = {snapshot.maps.at(0)};  // every log keeps one
+  // Every log keeps a state.
+  if (snapshot.state.empty() && !snapshot.maps.empty()) snapshot.state = {snapshot.maps.front()};
   finding.append(std::move(snapshot));
   return finding;
 }

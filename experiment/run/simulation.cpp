@@ -90,7 +90,10 @@ Simulation::Simulation(const Experiment& experiment)
 }
 
 std::unique_ptr<Model> Simulation::first_model() {
-  return experiment_->model_at(step_, timeline_.before_interruptions(step_))(context_);
+  std::unique_ptr<Model> model =
+      experiment_->model_at(step_, timeline_.before_interruptions(step_))(context_);
+  model->set_step(step_);
+  return model;
 }
 
 void Simulation::check_phases() {
@@ -114,7 +117,7 @@ RunHeader Simulation::header(const Experiment& experiment) const {
   const Settings& settings = experiment.settings();
   const Timeline& timeline = experiment.timeline();
   const std::string_view own = trim(settings.description);
-  return {.model = settings.kind->name,
+  return {.model = settings.kind.name,
           .seed = settings.seed,
           .steps = timeline.steps().end,
           .program_version = program_version(),
@@ -152,6 +155,7 @@ void Simulation::change_parameters(const ChangedKeys& changed) {
   // units.
   const Arrays state = changed.include("stimulus") ? model_->state() : model_->exact_state();
   std::unique_ptr<Model> next = builder(context_);
+  next->set_step(step_);
   // The config's own phases were checked at the start.
   if (!added_.empty() && added_.back().from_step == step_)
     require_same_shape(shape_of(*model_, step_), *next, step_);
@@ -212,7 +216,12 @@ void Simulation::advance_to(Step step) {
     // The switch waits until now, so that the snapshot at a boundary shows the phase that ended.
     switch_phase();
     const Step end = std::min(step, next_boundary_);
-    model_->advance({step_, end});
+    try {
+      model_->advance({step_, end});
+    } catch (const UserCodeError& failure) {
+      step_ = failure.step.value_or(step_);
+      throw;
+    }
     step_ = end;
   }
 }
@@ -239,7 +248,7 @@ void Simulation::set_parameters(Value settings) {
     experiment_->check_added(phase, timeline_);
     has_begun = true;
     change_parameters(changed);
-  } catch (const Error&) {
+  } catch (const std::runtime_error&) {
     timeline_.remove(phase.name);
     added_.pop_back();
     // An update may have got part of the way.
@@ -329,6 +338,7 @@ void Simulation::restore(const Checkpoint& checkpoint, std::optional<Arrays> bas
   if (step > step_ &&
       (step > timeline_.next_boundary(step_) || !timeline_.beginning_at(step_).empty()))
     build_model(step - 1);
+  model_->set_step(step);
   const Arrays layout = layout_of(model_->exact_state());
   restore_from(checkpoint.path(), checkpoint.state(), layout, *model_);
   if (step > step_) {

@@ -146,7 +146,7 @@ SweepGrid SweepGrid::read(const Path& folder) {
   if (!exists(path))
     throw Error("{}: is not the folder of a sweep: it has no {}", folder.string(),
                 path.filename().string());
-  const Schema schema(parse_toml(read_file(path), {path.string()}));
+  const Schema schema(parse_toml(read_file(path), {.name = path.string(), .is_stored = true}));
   if (!schema.given("first_seed"))
     throw Error("{}: is not a sweep's own record, which needs that name", path.string());
   SweepGrid grid;

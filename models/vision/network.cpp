@@ -1,3 +1,5 @@
+#include "sim/network/network.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>

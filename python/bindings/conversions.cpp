@@ -1,5 +1,7 @@
 #include "python/bindings/conversions.hpp"
 
+#include "sim/config/toml.hpp"
+
 namespace cortimap::python {
 namespace {
 
@@ -44,9 +46,52 @@ nb::tuple to_python(Array array) {
                         array.units);
 }
 
+Array to_array(nb::handle array) {
+  const auto text = [&](int i) { return nb::cast<std::string>(array[i]); };
+  Array result{.name = text(0), .long_name = text(3), .units = text(4)};
+  for (const auto& [name, size] : nb::cast<std::vector<std::pair<std::string, Index>>>(array[1]))
+    result.dimensions.push_back({name, size});
+  const nb::object values = array[2];
+  if (Numbers<float> floats; nb::try_cast(values, floats, false)) {
+    result.values = copy_of(floats);
+  } else if (Numbers<std::int64_t> integers; nb::try_cast(values, integers, false)) {
+    result.values = copy_of(integers);
+  } else {
+    result.values = copy_of(nb::cast<Numbers<double>>(values));
+  }
+  return result;
+}
+
+nb::object to_python(const Value& value) {
+  return std::visit(
+      []<class Type>(const Type& data) -> nb::object {
+        if constexpr (std::is_same_v<Type, Value::Entries>) {
+          const nb::dict table;
+          for (const auto& [name, entry] : data) table[name.c_str()] = to_python(entry);
+          return table;
+        } else if constexpr (std::is_same_v<Type, Value::List>) {
+          nb::list items;
+          for (const Value& item : data) items.append(to_python(item));
+          return items;
+        } else {
+          return nb::cast(data);
+        }
+      },
+      value.data);
+}
+
 Value to_value(nb::handle object, const std::string& name) {
   return value_at(
       object, {std::make_shared<const Source>(Source{name, std::filesystem::current_path()})}, 0);
+}
+
+std::vector<std::string> to_assignments(nb::handle settings) {
+  const Value changes = to_value(settings, "set");
+  std::vector<std::string> assignments;
+  assignments.reserve(changes.entries().size());
+  for (const auto& [key, value] : changes.entries())
+    assignments.push_back(key + '=' + to_toml(value));
+  return assignments;
 }
 
 }  // namespace cortimap::python

@@ -43,13 +43,22 @@ nb::object to_numpy(std::vector<Element> values, std::vector<std::size_t> shape 
 /// (values, [(name, size, labels) of each dimension], long_name, units); the values are flat.
 nb::tuple to_python(Array array);
 
+/// From (name, [(name, size) of each dimension], values, long_name, units).
+Array to_array(nb::handle array);
+
+nb::object to_python(const Value& value);
 /// From dicts, sequences, numbers, strings and paths. `name` stands for it in errors, and its paths
 /// are relative to the working directory.
 Value to_value(nb::handle object, const std::string& name);
+/// A dict of keys, as KEY=VALUE for each.
+std::vector<std::string> to_assignments(nb::handle settings);
 
 void bind_runs(nb::module_& module);
 void bind_logs(nb::module_& module);
 void bind_maps(nb::module_& module);
+void bind_model_access(nb::module_& module);
+void bind_parts(nb::module_& module);
 void bind_simulation(nb::module_& module);
+void bind_user_code(nb::module_& module);
 
 }  // namespace cortimap::python

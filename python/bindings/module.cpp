@@ -1,4 +1,5 @@
 #include "python/bindings/conversions.hpp"
+#include "sim/config/user_code.hpp"
 #include "sim/core/version.hpp"
 
 NB_MODULE(_core, module) {
@@ -10,6 +11,12 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator([](const std::exception_ptr& failure, void*) {
     try {
       std::rethrow_exception(failure);
+    } catch (const UserCodeError& error) {
+      try {
+        std::rethrow_exception(error.cause);
+      } catch (nb::python_error& original) {
+        original.restore();
+      }
     } catch (const std::filesystem::filesystem_error& error) {
       PyErr_SetString(PyExc_OSError, error.what());
     }
@@ -17,5 +24,8 @@ NB_MODULE(_core, module) {
   python::bind_maps(module);
   python::bind_logs(module);
   python::bind_runs(module);
+  python::bind_model_access(module);
   python::bind_simulation(module);
+  python::bind_user_code(module);
+  python::bind_parts(module);
 }

@@ -1,7 +1,11 @@
+#include "cli/program.hpp"
+#include "experiment/claims/reproduce.hpp"
 #include "experiment/config/config.hpp"
 #include "experiment/own_data/train.hpp"
+#include "experiment/report/page.hpp"
 #include "experiment/sweep/sweep.hpp"
 #include "python/bindings/config.hpp"
+#include "python/bindings/processes.hpp"
 #include "python/bindings/waiting.hpp"
 #include "sim/config/toml.hpp"
 #include "sim/core/abandon.hpp"
@@ -12,6 +16,7 @@ namespace {
 /// Gives the warnings about the config.
 std::vector<std::string> run_config(const Config& config, const Path& log, bool replace,
                                     std::optional<int> threads, const nb::object& progress) {
+  const UserCode::InUse in_use(&config.code);
   return result_of(
       [&](Watch& watch) {
         return run(Experiment(config.whole()), log, replace, watch.run_control()).warnings;
@@ -22,6 +27,7 @@ std::vector<std::string> run_config(const Config& config, const Path& log, bool 
 void train_map(const Config& config, const HeldTable* held, const Path& log, bool replace,
                std::optional<int> threads, const nb::object& progress) {
   require_free(log, replace);
+  const UserCode::InUse in_use(&config.code);
   wait_for(
       [&](Watch& watch) {
         const TrainingPlan plan = [&] {
@@ -37,7 +43,8 @@ std::string sweep_config(const Config& config, nb::handle vary, Index seeds, con
                          bool replace, std::optional<int> threads, const nb::object& progress) {
   if (seeds < 1 || seeds > 1'000'000)
     throw Error("seeds must be from 1 to 1,000,000, not {}", seeds);
-  SweepRequest request{config.value, {}, seeds, config.parent, folder, replace};
+  const UserCode::InUse in_use(&config.code);
+  SweepRequest request{config.value, {}, seeds, config.parent(), folder, replace};
   const Value axes = to_value(vary, "vary");
   for (const auto& [key, values] : axes.entries()) {
     const auto* list = values.as<Value::List>();
@@ -47,8 +54,51 @@ std::string sweep_config(const Config& config, nb::handle vary, Index seeds, con
     request.variations.push_back(key + '=' + join(texts, ","));
   }
   return result_of(
-      [&](Watch& watch) { return sweep(request, watch.many_runs_control()).to_json(); }, threads,
-      progress);
+      [&](Watch& watch) {
+        return sweep(request, watch.many_runs_control(std::make_shared<Processes>(config.code)))
+            .to_json();
+      },
+      threads, progress);
+}
+
+/// The configs share their code. Gives the verdicts as text and as JSON.
+std::pair<std::string, std::string> reproduce_claims(
+    const std::vector<std::pair<std::string, Config>>& configs, const nb::object& allowed,
+    nb::handle settings, std::optional<Seed> seed, bool quick, const std::optional<Path>& page,
+    bool replace, std::optional<int> threads, const nb::object& progress) {
+  ReproduceRequest request{.assignments = to_assignments(settings),
+                           .first_seed = seed,
+                           .quick = quick,
+                           .with_pictures = page.has_value()};
+  for (const auto& [name, config] : configs) request.configs.emplace_back(name, config.value);
+  if (page) {
+    page::require_page_name(*page);
+    require_free(*page, replace);
+    request.keep_in = absolute(*page).parent_path();
+  }
+  PythonCode code(allowed);
+  const UserCode::InUse in_use(&code);
+  return result_of(
+      [&](Watch& watch) {
+        const std::vector<Verdict> verdicts =
+            reproduce(request, watch.many_runs_control(std::make_shared<Processes>(code))).verdicts;
+        if (page) write_claims_page(verdicts, request, *page);
+        return std::pair(to_text(verdicts), to_json(verdicts, page.value_or(Path())));
+      },
+      threads, progress);
+}
+
+/// The words are bytes, as a path need not be UTF-8.
+int run_command(const std::vector<nb::bytes>& given, const nb::object& allowed) {
+  std::vector<std::string> words(given.size());
+  std::ranges::transform(given, words.begin(), &nb::bytes::c_str);
+  PythonCode code(allowed);
+  const UserCode::InUse in_use(&code);
+  std::vector<char*> pointers(words.size());
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  const nb::gil_scoped_release unlocked;
+  return cli::run_program(static_cast<int>(words.size()), pointers.data(),
+                          std::make_shared<Processes>(code));
 }
 
 }  // namespace
@@ -56,14 +106,19 @@ std::string sweep_config(const Config& config, nb::handle vary, Index seeds, con
 void bind_runs(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<Config>(module, "Config")
-      .def(nb::init<nb::handle, const std::optional<std::string>&, const std::optional<Path>&,
-                    std::optional<Step>>(),
-           "given"_a, "condition"_a = nb::none(), "parent"_a = nb::none(), "step"_a = nb::none())
+      .def(nb::init<nb::handle, const nb::object&, const std::optional<std::string>&,
+                    const std::optional<Path>&, std::optional<Step>>(),
+           "given"_a, "code"_a, "condition"_a = nb::none(), "parent"_a = nb::none(),
+           "step"_a = nb::none())
       .def("apply",
            [](Config& config, nb::handle settings) {
              apply_settings(config.value, to_value(settings, "set"));
            })
-      .def("take_stimuli_from", &Config::take_stimuli_from);
+      .def("take_stimuli_from", &Config::take_stimuli_from)
+      .def("take_stimuli_from_code", &Config::take_stimuli_from_code);
+  module.def("command", run_command);
+  module.def("reproduce", reproduce_claims, "configs"_a, "code"_a, "settings"_a, "seed"_a.none(),
+             "quick"_a, "page"_a.none(), "replace"_a, "threads"_a.none(), "progress"_a.none());
   module.def("fresh_output", fresh_output);
   module.def("run", run_config, "config"_a, "log"_a, "replace"_a, "threads"_a.none(),
              "progress"_a.none());
@@ -73,10 +128,14 @@ void bind_runs(nb::module_& module) {
              "threads"_a.none(), "progress"_a.none());
   module.def(
       "resume",
-      [](const Path& log, std::optional<int> threads, const nb::object& progress) {
-        wait_for([&](Watch& watch) { resume(log, watch.run_control()); }, threads, progress);
+      [](const Path& log, const nb::object& allowed, std::optional<int> threads,
+         const nb::object& progress) {
+        PythonCode code(allowed);
+        const UserCode::InUse in_use(&code);
+        return result_of([&](Watch& watch) { return resume(log, watch.run_control()).warnings; },
+                         threads, progress);
       },
-      "log"_a, "threads"_a.none(), "progress"_a.none());
+      "log"_a, "code"_a, "threads"_a.none(), "progress"_a.none());
 }
 
 }  // namespace cortimap::python

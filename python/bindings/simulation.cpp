@@ -1,48 +1,23 @@
 #include <algorithm>
-#include <cmath>
 #include <mutex>
 
 #include "experiment/run/interactive_run.hpp"
 #include "python/bindings/config.hpp"
+#include "python/bindings/model_access.hpp"
 #include "python/bindings/waiting.hpp"
 #include "sim/core/parallel.hpp"
 
 namespace cortimap::python {
 namespace {
 
-using Shape = std::vector<std::size_t>;
-
-Shape sizes_of(std::span<const Dimension> dimensions) {
-  Shape sizes;
-  for (const Dimension& axis : dimensions) sizes.push_back(axis.size);
-  return sizes;
-}
-
-/// A stimulus has the shape of the receptors, or is flat.
-Matrix to_stimuli(const Numbers<float>& given, const InputSpace& space) {
-  std::vector<Shape> fitting{sizes_of({&space.features, 1})};
-  if (!space.receptors.empty()) fitting.push_back(sizes_of(space.receptors));
-  const Shape shape(given.shape_ptr(), given.shape_ptr() + given.ndim());
-  const bool is_batch =
-      !shape.empty() && std::ranges::count(fitting, Shape(shape.begin() + 1, shape.end())) > 0;
-  if (!is_batch && std::ranges::count(fitting, shape) == 0) {
-    throw Error("stimuli has the shape {}, but one stimulus of this model is {}",
-                fmt::join(shape, " x "), space.shape_text());
-  }
-  Matrix rows(space.features.size, copy_of(given));
-  const auto bad = std::ranges::find_if_not(rows.values, [](float x) { return std::isfinite(x); });
-  if (bad != rows.values.end())
-    throw Error("stimuli[{}] has a value that is not finite",
-                (bad - rows.values.begin()) / rows.columns);
-  return rows;
-}
-
 /// Works on the calling thread, since starting another would cost more than a small step.
-class SharedRun {
+class SharedRun : public ModelAccess {
  public:
-  SharedRun(const Config& config, std::optional<int> threads) : threads_(team_size(threads)) {
+  SharedRun(const Config& config, std::optional<int> threads)
+      : threads_(team_size(threads)), code_(config.code) {
     const nb::gil_scoped_release unlocked;
     const ThreadLimit limit(threads_);
+    const UserCode::InUse in_use(&code_);
     run_ = std::make_unique<InteractiveRun>(config.whole());
   }
 
@@ -51,12 +26,21 @@ class SharedRun {
   auto with(const Work& work) {
     const nb::gil_scoped_release unlocked;
     const std::lock_guard lock(mutex_);
+    if (is_busy_) {
+      throw Error(
+          "a simulation cannot be used by code that it is running; a measure can use the "
+          "simulation that it is given");
+    }
+    is_busy_ = true;
+    const std::unique_ptr<bool, void (*)(bool*)> until_done(&is_busy_,
+                                                            [](bool* is) { *is = false; });
     const ThreadLimit limit(threads_);
+    const UserCode::InUse in_use(&code_);
     return work(*run_);
   }
 
-  Step step() {
-    return with([](InteractiveRun& run) { return run.simulation().step(); });
+  void read(const Reading& reading) override {
+    with([&](InteractiveRun& run) { reading(run.simulation().model(), run.simulation().step()); });
   }
 
   void advance(Step steps, const nb::object& progress) {
@@ -89,23 +73,12 @@ class SharedRun {
     }
   }
 
-  nb::object respond(const Numbers<float>& given, const std::string& sheet, bool is_settled) {
-    Shape shape;
-    Matrix responses = with([&](InteractiveRun& run) {
-      const Model& model = run.simulation().model();
-      const Index index = model.sheet_index(sheet, "sheet");
-      shape = sizes_of(model.sheets()[index].lattice.dimensions());
-      const Matrix stimuli = to_stimuli(given, model.input_space());
-      shape.insert(shape.begin(), stimuli.rows);
-      return stimuli.rows == 0 ? Matrix() : model.respond(stimuli, {index, is_settled});
-    });
-    return to_numpy(std::move(responses.values), shape);
-  }
-
  private:
   int threads_;
+  PythonCode code_;
   std::unique_ptr<InteractiveRun> run_;
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;
+  bool is_busy_ = false;
 };
 
 }  // namespace
@@ -115,16 +88,17 @@ void bind_simulation(nb::module_& module) {
   module.def("release_threads", release_threads);
   module.def(
       "config_from",
-      [](const Path& log, std::optional<Step> step) {
-        return Config(InteractiveRun::config_from(log, step));
+      [](const Path& log, std::optional<Step> step, const nb::object& code) {
+        Config config(code);
+        const UserCode::InUse in_use(&config.code);
+        config.value = InteractiveRun::config_from(log, step);
+        return config;
       },
-      "log"_a, "step"_a.none());
-  nb::class_<SharedRun>(module, "Simulation")
+      "log"_a, "step"_a.none(), "code"_a);
+  nb::class_<SharedRun, ModelAccess>(module, "Simulation")
       .def(nb::init<const Config&, std::optional<int>>(), "config"_a, "threads"_a.none())
-      .def_prop_ro("step", &SharedRun::step)
       .def("advance", &SharedRun::advance, "steps"_a, "progress"_a.none())
       .def("learn", &SharedRun::learn)
-      .def("respond", &SharedRun::respond)
       .def("planned_steps",
            [](SharedRun& shared) {
              return shared.with(
@@ -134,33 +108,10 @@ void bind_simulation(nb::module_& module) {
            [](SharedRun& shared) {
              return shared.with([](InteractiveRun& run) { return run.experiment().warnings(); });
            })
-      .def("input_shape",
-           [](SharedRun& shared) {
-             return shared.with([](InteractiveRun& run) {
-               const InputSpace& space = run.simulation().model().input_space();
-               return space.receptors.empty() ? sizes_of({&space.features, 1})
-                                              : sizes_of(space.receptors);
-             });
-           })
-      .def("sheets",
-           [](SharedRun& shared) {
-             return shared.with(
-                 [](InteractiveRun& run) { return names_of(run.simulation().model().sheets()); });
-           })
-      .def("state",
-           [](SharedRun& shared) {
-             nb::dict arrays;
-             for (Array& array : shared.with(
-                      [](InteractiveRun& run) { return run.simulation().model().state(); })) {
-               const std::string name = array.name;
-               arrays[name.c_str()] = to_python(std::move(array));
-             }
-             return arrays;
-           })
       .def("set_state",
            [](SharedRun& shared, const std::string& name, const Numbers<double>& values) {
              shared.with([&](InteractiveRun& run) {
-               Array array = array_named(run.simulation().model().state(), name);
+               Array array = run.simulation().model().state_array(name);
                const Shape shape(values.shape_ptr(), values.shape_ptr() + values.ndim());
                if (shape != sizes_of(array.dimensions))
                  throw Error("'{}' has the shape {}, not {}", name,

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "sim/config/user_code.hpp"
 #include "sim/core/parallel.hpp"
 
 namespace cortimap::python {
@@ -14,12 +15,12 @@ RunControl Watch::run_control() {
           [this](Step) { return is_interrupted.load(); }};
 }
 
-ManyRunsControl Watch::many_runs_control() {
+ManyRunsControl Watch::many_runs_control(std::shared_ptr<Ranks> ranks) {
   return {[this](Index finished, Index runs) {
             total = runs;
             done = finished;
           },
-          [this] { return is_interrupted.load(); }};
+          [this] { return is_interrupted.load(); }, std::move(ranks)};
 }
 
 int team_size(std::optional<int> threads) {
@@ -33,7 +34,8 @@ void wait_for(const std::function<void(Watch&)>& work, std::optional<int> thread
               const nanobind::object& progress) {
   const int team = team_size(threads);
   Watch watch;
-  std::future<void> ending = std::async(std::launch::async, [&] {
+  std::future<void> ending = std::async(std::launch::async, [&, code = UserCode::current()] {
+    const UserCode::InUse in_use(code);
     set_thread_count(team);
     work(watch);
   });

@@ -18,7 +18,7 @@ struct Watch {
   std::atomic<Index> total = 0;
 
   RunControl run_control();
-  ManyRunsControl many_runs_control();
+  ManyRunsControl many_runs_control(std::shared_ptr<Ranks> ranks);
 };
 
 /// The number that the user gave, or else that of the calling thread, which threadpoolctl may

@@ -7,9 +7,13 @@ from ._core import InputError, RunError
 from ._core import version as __version__
 
 if TYPE_CHECKING:
-    from . import measures
+    from . import measures, parts
+    from ._claims import Verdicts, reproduce
     from ._estimators import LVQ, SOM
     from ._figure import Figure, plot
+    from ._functions import in_blocks
+    from ._model import Model
+    from ._parameters import Parameter, Schedule
     from ._recording import Observation
     from ._run import Response, Run, open
     from ._running import resume, run, sweep, train
@@ -20,15 +24,22 @@ __all__ = [
     "SOM",
     "Figure",
     "InputError",
+    "Model",
     "Observation",
+    "Parameter",
     "Response",
     "Run",
     "RunError",
+    "Schedule",
     "Simulation",
+    "Verdicts",
     "__version__",
+    "in_blocks",
     "measures",
     "open",
+    "parts",
     "plot",
+    "reproduce",
     "resume",
     "run",
     "sweep",
@@ -37,8 +48,12 @@ __all__ = [
 
 # Each is imported when it is first used: scikit-learn alone takes longer than most runs.
 _HOMES = {
+    "._claims": ("Verdicts", "reproduce"),
     "._estimators": ("LVQ", "SOM"),
     "._figure": ("Figure", "plot"),
+    "._functions": ("in_blocks",),
+    "._model": ("Model",),
+    "._parameters": ("Parameter", "Schedule"),
     "._recording": ("Observation",),
     "._run": ("Response", "Run", "open"),
     "._running": ("resume", "run", "sweep", "train"),
@@ -48,8 +63,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name == "measures":
-            return import_module(".measures", __name__)
+        if name in ("measures", "parts"):
+            return import_module(f".{name}", __name__)
         for home, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(home, __name__), name)

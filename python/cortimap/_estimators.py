@@ -18,6 +18,7 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from . import _core
+from ._code import Code
 from ._run import Run
 from ._stored_map import StoredMap
 from ._tables import hold_numbers, known_labels, scratch_folder, tell_of_columns, to_frame, unmasked
@@ -75,7 +76,7 @@ class _MapEstimator(BaseEstimator):
             seed = check_random_state(seed).randint(2**31)
         stimulus = {"kind": "file", "path": _core.path_of_memory, "columns": self._feature_names}
         stimulus["label"] = LABEL_COLUMN if has_labels else ""
-        config = _core.Config({"model": "som", "title": "A map", "stimulus": stimulus})
+        config = _core.Config({"model": "som", "title": "A map", "stimulus": stimulus}, Code())
         config.apply({"seed": seed, "record.snapshots": 1})
         config.apply({key: value for key, value in settings.items() if value is not None})
         config.apply(self.set or {})

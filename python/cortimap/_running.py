@@ -1,8 +1,6 @@
 from __future__ import annotations
 
-import hashlib
 import json
-import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,8 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._code import Code, Offers
+from ._request import Config, Measures, Stimuli, changed, code_for_log, name_of, read_config
 from ._run import Run
-from ._tables import held_or_named, saved, tell_of_columns, unmasked
+from ._tables import held_or_named, tell_of_columns
 from ._types import AnyPath, Progress, Settings
 
 if TYPE_CHECKING:
@@ -22,40 +22,7 @@ if TYPE_CHECKING:
 
 
 def _output(given: AnyPath | None, source: object, suffix: str) -> Path:
-    name = Path(source).stem if isinstance(source, str | os.PathLike) else "run"
-    return Path(given or _core.fresh_output(name, suffix))
-
-
-def _stimulus_file(stimuli: AnyPath | ArrayLike, folder: Path) -> AnyPath:
-    """An array is kept with the logs, which could not be resumed or rerun without it."""
-    if isinstance(stimuli, str | os.PathLike):
-        return stimuli
-    array = np.ascontiguousarray(unmasked(stimuli))
-    if array.dtype.kind not in "biuf":
-        raise _core.InputError(f"the stimuli are of the type {array.dtype}, not real numbers")
-    # Named by its contents, so that it never replaces the stimuli of another run.
-    digest = hashlib.sha1(f"{array.dtype}{array.shape}".encode(), usedforsecurity=False)
-    digest.update(array.data)
-    path = folder / f"stimuli-{digest.hexdigest()[:12]}.npy"
-    if not path.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        Path(saved(array, path.with_suffix(f".{os.getpid()}.tmp"))).replace(path)
-    return path
-
-
-def changed(
-    config: _core.Config,
-    settings: Settings | None,
-    seed: int | None,
-    stimuli: AnyPath | ArrayLike | None = None,
-    folder: Path = Path(),
-) -> _core.Config:
-    if stimuli is not None:
-        config.take_stimuli_from(_stimulus_file(stimuli, folder))
-    config.apply(settings or {})
-    if seed is not None:
-        config.apply({"seed": seed})
-    return config
+    return Path(given or _core.fresh_output(name_of(source), suffix))
 
 
 def _told(run: Run) -> Run:
@@ -74,38 +41,58 @@ def _resumable(log: Path) -> Iterator[None]:
 
 
 def run(
-    config: AnyPath | Settings,
+    config: Config,
     set: Settings | None = None,
     *,
-    stimuli: AnyPath | ArrayLike | None = None,
+    stimuli: Stimuli | None = None,
+    measures: Measures | None = None,
     seed: int | None = None,
     condition: str | None = None,
     parent: AnyPath | None = None,
     step: int | None = None,
+    code: Offers = (),
     output: AnyPath | None = None,
     force: bool = False,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Run:
-    """Train the model of a config: a shipped name, a path or a dict.
+    """Train the model of a config: a shipped name, a path, a dict or a subclass of `Model`.
 
-    `set` changes keys, as in {"stimulus.eye_mixing": 0}. `stimuli`, with a sample in each row,
-    replaces the config's. `parent` is a run to go on from, at `step` or at its end. The log is
-    `output`, or a fresh name under runs/. `progress(step, steps)` is called 20 times a second.
+    `set` changes keys, as in {"stimulus.eye_mixing": 0}. `stimuli` replaces the config's: an array
+    with a sample in each row, a file, or a function of (step, rng). `measures` names functions of
+    the simulation, which each snapshot records. `parent` is a run to go on from, at `step` or at
+    its end, and `code` whatever Python code that names and this run does not. The log is `output`,
+    or a fresh name under runs/. `progress(step, steps)` is called 20 times a second.
     """
     log = _output(output, config, ".h5")
     _core.require_free(log, force)
-    chosen = changed(_core.Config(config, condition, parent, step), set, seed, stimuli, log.parent)
+    allowed = Code(code)
+    chosen = read_config(config, allowed, condition, parent, step)
+    changed(chosen, allowed, set, seed, stimuli, measures, log.parent)
     with _resumable(log):
         for warning in _core.run(chosen, log, force, threads, progress):
             warnings.warn(warning, UserWarning, stacklevel=2)
     return _told(Run(log))
 
 
-def resume(log: AnyPath, *, threads: int | None = None, progress: Progress | None = None) -> Run:
-    """Go on with a run that was stopped or killed."""
+def resume(
+    log: AnyPath,
+    *,
+    code: Offers = (),
+    stimuli: Stimuli | None = None,
+    measures: Measures | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Run:
+    """Go on with a run that was stopped or killed.
+
+    A log never imports the Python code that it names, so give that again: `stimuli` and `measures`
+    as they were given to `run`, and in `code` any classes, functions or modules.
+    """
+    allowed = code_for_log(log, code, stimuli, measures)
     with _resumable(Path(log)):
-        _core.resume(log, threads, progress)
+        for warning in _core.resume(log, allowed, threads, progress):
+            warnings.warn(warning, UserWarning, stacklevel=2)
     return Run(log)
 
 
@@ -123,7 +110,8 @@ def train(
 ) -> Run:
     """Map a file, an array or a DataFrame, choosing the rest as `cortimap train` does."""
     held, path = held_or_named(data)
-    config = _core.Config({"model": "som", "stimulus": {"path": path}})
+    code = Code()
+    config = read_config({"model": "som", "stimulus": {"path": path}}, code)
     if held is not None:
         config.apply({"title": "A map", "stimulus.kind": "file"})
     if shape is not None:
@@ -131,21 +119,23 @@ def train(
     if label is not None:
         config.apply({"stimulus.label": label})
     log = _output(output, data, ".h5")
-    _core.train(changed(config, set, seed), held, log, force, threads, progress)
+    _core.train(changed(config, code, set, seed), held, log, force, threads, progress)
     return _told(Run(log))
 
 
 def sweep(
-    config: AnyPath | Settings,
+    config: Config,
     vary: Mapping[str, Iterable[Any]] | None = None,
     *,
     seeds: int = 1,
     set: Settings | None = None,
-    stimuli: AnyPath | ArrayLike | None = None,
+    stimuli: Stimuli | None = None,
+    measures: Measures | None = None,
     seed: int | None = None,
     condition: str | None = None,
     parent: AnyPath | None = None,
     step: int | None = None,
+    code: Offers = (),
     output: AnyPath | None = None,
     force: bool = False,
     threads: int | None = None,
@@ -160,12 +150,16 @@ def sweep(
     import pandas as pd
 
     folder = _output(output, config, "")
-    chosen = changed(_core.Config(config, condition, parent, step), set, seed, stimuli, folder)
-    results = json.loads(_core.sweep(chosen, vary or {}, seeds, folder, force, threads, progress))
+    allowed = Code(code)
+    chosen = read_config(config, allowed, condition, parent, step)
+    changed(chosen, allowed, set, seed, stimuli, measures, folder)
+    results = json.loads(
+        _core.sweep(chosen, allowed.named(vary or {}), seeds, folder, force, threads, progress)
+    )
     rows = []
     for each in results["runs"]:
-        measures = {name: np.nan if x is None else x for name, x in each.pop("measures").items()}
-        rows.append({**each.pop("values"), "seed": each.pop("seed"), **measures, **each})
+        last = {name: np.nan if x is None else x for name, x in each.pop("measures").items()}
+        rows.append({**each.pop("values"), "seed": each.pop("seed"), **last, **each})
     if problems := [row["problem"] for row in rows if "problem" in row]:
         message = f"{len(problems)} of {len(rows)} runs failed, the first with: {problems[0]}"
         warnings.warn(message, RuntimeWarning, stacklevel=2)

@@ -2,9 +2,12 @@ from __future__ import annotations
 
 import operator
 import os
+import signal
+import threading
 import tomllib
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +15,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._code import Code, Offers
 from ._figure import Figure, plot
-from ._recording import Observation, shaped, to_tree
+from ._frozen import FrozenSimulation, FrozenState
+from ._recording import Observation, to_tree
+from ._request import Config, Measures, Stimuli, changed, code_for_log, read_config
 from ._run import Run
-from ._running import changed
 from ._tables import real_numbers
-from ._types import AnyPath, Array, Progress, Settings
+from ._types import AnyPath, Progress, Settings
 
 if TYPE_CHECKING:
     import xarray
@@ -26,55 +31,72 @@ if TYPE_CHECKING:
 os.register_at_fork(before=_core.release_threads)
 
 
-class State(Mapping[str, Array]):
+@contextmanager
+def _whole_steps(progress: Progress | None) -> Iterator[Progress | None]:
+    """Keeps a first Ctrl-C from stopping the user's code in the middle of a step."""
+    if (
+        threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+    ):
+        yield progress
+        return
+    heard: list[object] = []
+
+    def between_steps(done: int, steps: int) -> None:
+        if heard:
+            raise KeyboardInterrupt
+        if progress is not None:
+            progress(done, steps)
+
+    def hear(*_: object) -> None:
+        heard.append(signal.signal(signal.SIGINT, signal.default_int_handler))
+
+    signal.signal(signal.SIGINT, hear)
+    try:
+        yield between_steps
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+class State(FrozenState):
     """A model's arrays, by the log's names and shapes.
 
     What is read is a read-only copy. To change an array, assign a whole new one.
     """
 
-    def __init__(self, engine: _core.Simulation) -> None:
-        self._engine = engine
-
-    def __getitem__(self, name: str) -> Array:
-        arrays = self._engine.state()
-        if name not in arrays:
-            raise KeyError(f"{name!r} is not among {list(arrays)}")
-        values = shaped(arrays[name])
-        values.flags.writeable = False
-        return values
+    _model: _core.Simulation
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
-        self._engine.set_state(name, real_numbers(values, np.float64))
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._engine.state())
-
-    def __len__(self) -> int:
-        return len(self._engine.state())
-
-    def __repr__(self) -> str:
-        return f"<{', '.join(self)}>"
+        self._model.set_state(name, real_numbers(values, np.float64))
 
 
-class Simulation:
+class Simulation(FrozenSimulation):
     """A model in memory, to be stepped, probed and changed.
 
     The arguments are those of `cortimap.run`. Every change is recorded, so that the config of the
     log that `save` writes replays the simulation bit for bit.
     """
 
+    _engine: _core.Simulation
+    state: State
+
     def __init__(
         self,
-        config: AnyPath | Settings,
+        config: Config,
         set: Settings | None = None,
         *,
+        stimuli: Stimuli | None = None,
+        measures: Measures | None = None,
         seed: int | None = None,
         condition: str | None = None,
         threads: int | None = None,
     ) -> None:
-        self._start(changed(_core.Config(config, condition), set, seed), threads)
+        code = Code()
+        chosen = read_config(config, code, condition)
+        self._start(changed(chosen, code, set, seed, stimuli, measures), code, threads)
 
-    def _start(self, config: _core.Config, threads: int | None) -> None:
+    def _start(self, config: _core.Config, code: Code, threads: int | None) -> None:
+        self._code = code
         self._engine = _core.Simulation(config, threads)
         self.state = State(self._engine)
         for warning in self._engine.warnings():
@@ -82,27 +104,23 @@ class Simulation:
 
     @classmethod
     def open(
-        cls, log: AnyPath, *, step: int | None = None, threads: int | None = None
+        cls,
+        log: AnyPath,
+        *,
+        step: int | None = None,
+        code: Offers = (),
+        stimuli: Stimuli | None = None,
+        measures: Measures | None = None,
+        threads: int | None = None,
     ) -> Simulation:
-        """Go on from a state that a log keeps: the one at `step`, or the last."""
+        """Go on from a state that a log keeps: the one at `step`, or the last.
+
+        Python code that the log names must be given again, as to `cortimap.resume`.
+        """
         simulation = cls.__new__(cls)
-        simulation._start(_core.config_from(log, step), threads)
+        allowed = code_for_log(log, code, stimuli, measures)
+        simulation._start(_core.config_from(log, step, allowed), allowed, threads)
         return simulation
-
-    @property
-    def step(self) -> int:
-        """How many steps it has learnt from."""
-        return self._engine.step
-
-    @property
-    def input_shape(self) -> tuple[int, ...]:
-        """The shape of one stimulus."""
-        return tuple(self._engine.input_shape())
-
-    @property
-    def sheets(self) -> list[str]:
-        """The names of the sheets that respond, from the input upward."""
-        return self._engine.sheets()
 
     @property
     def config(self) -> dict[str, Any]:
@@ -118,22 +136,19 @@ class Simulation:
             steps = max(0, self._engine.planned_steps() - self.step)
         if not 0 <= operator.index(steps) <= 10**15:
             raise _core.InputError(f"steps must be from 0 to 10**15, not {steps}")
-        self._engine.advance(steps, progress)
+        if not self._code.objects:
+            self._engine.advance(steps, progress)
+            return
+        with _whole_steps(progress) as between_steps:
+            self._engine.advance(steps, between_steps)
 
     def learn(self, stimuli: ArrayLike) -> None:
         """Take a step for each of these stimuli, which lie along the first axis."""
         self._engine.learn(real_numbers(stimuli, np.float32))
 
-    def respond(self, stimuli: ArrayLike, *, sheet: str = "", settled: bool = True) -> Array:
-        """The activities (stimulus, row, column) of a sheet, or of the last, with learning frozen.
-
-        Without `settled` they are the sheet's drive, before any competition.
-        """
-        return self._engine.respond(real_numbers(stimuli, np.float32), sheet, settled)
-
     def set(self, settings: Settings) -> None:
         """Change keys from this step on, as in {"stimulus.contrast": 0.5}."""
-        self._engine.set(settings)
+        self._engine.set(self._code.named(settings))
 
     def observe(self) -> Observation:
         """The measures and maps that a snapshot would have now."""
@@ -160,6 +175,3 @@ class Simulation:
 
     def _recording(self) -> _core.MemoryLog:
         return self._engine.recording()
-
-    def __repr__(self) -> str:
-        return f"<Simulation at step {self.step}>"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/config/schema.hpp"
+#include "sim/config/user_code.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap {
@@ -83,6 +84,21 @@ const Kind<Product>& choose_kind(const Schema& schema, std::string_view key,
   while (kinds.at(chosen).name != fallback) ++chosen;
   schema.choose(key, chosen, names_of(kinds), meaning);
   return kinds[chosen];
+}
+
+/// Declares that key where it names the user's own code. `others` are the catalogue's names.
+std::any declare_user_kind(const Schema& schema, std::string_view key, UserCode::Role role,
+                           std::vector<std::string> others, std::string_view meaning);
+
+/// For a key that may name either.
+template <class Product>
+Kind<Product> choose_kind(const Schema& schema, std::string_view key, UserCode::Role role,
+                          const std::vector<Kind<Product>>& kinds, std::string_view fallback,
+                          std::string_view meaning) {
+  if (!UserCode::is_named_by(schema.given(key)))
+    return choose_kind(schema, key, kinds, fallback, meaning);
+  return std::any_cast<Kind<Product>>(
+      declare_user_kind(schema, key, role, names_of(kinds), meaning));
 }
 
 }  // namespace cortimap

@@ -4,16 +4,10 @@
 #include <vector>
 
 #include "sim/kernels/block.hpp"
+#include "sim/network/response_request.hpp"
 #include "sim/network/wiring.hpp"
 
 namespace cortimap {
-
-/// Which response of a model is wanted.
-struct ResponseRequest {
-  Index sheet = 0;
-  bool is_settled = true;    ///< if not, the drive from other sheets, before any competition
-  bool heeds_lesion = true;  ///< if not, every receptor is intact, as in a test of the map
-};
 
 /// Sheets of rate-coded units, joined by local projections. For each stimulus, sheet by sheet:
 ///

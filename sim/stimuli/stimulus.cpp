@@ -16,6 +16,7 @@ InputSpace InputSpace::of_receptors(Dimensions layout) {
 InputSpace InputSpace::of_eyes(Index eyes, Index rows, Index columns) {
   Dimensions layout{{"y", rows}, {"x", columns}};
   if (eyes == 2) layout.insert(layout.begin(), Dimension::labelled("eye", {"left", "right"}));
+  if (eyes > 2) layout.insert(layout.begin(), {"channel", eyes});
   return of_receptors(std::move(layout));
 }
 
