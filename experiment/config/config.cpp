@@ -4,6 +4,7 @@
 
 #include "experiment/config/shipped.hpp"
 #include "sim/config/toml.hpp"
+#include "sim/core/spelling.hpp"
 
 namespace cortimap {
 namespace {
@@ -20,8 +21,8 @@ Value on_its_base(Value config, const Path& folder, std::vector<Path> descendant
 Value load_with_bases(const Path& path, std::vector<Path> descendants) {
   std::error_code no_size;
   if (const auto size = file_size(path, no_size); !no_size && size > largest_config) {
-    throw Error("{}: is too large to be a config; name a data file with --set stimulus.path=FILE",
-                path.string());
+    throw Error("{}: is too large to be a config; name a data file with {}", path.string(),
+                spelt("--set stimulus.path=FILE", R"(set={"stimulus.path": FILE})"));
   }
   Value config = parse_toml(read_file(path), {path.string(), absolute(path).parent_path()});
   descendants.push_back(weakly_canonical(path));
@@ -80,7 +81,7 @@ Value with_its_base(Value config) { return on_its_base(std::move(config), {}, {}
 void apply_assignments(Value& config, const std::vector<std::string>& assignments) {
   bury(config);
   for (const std::string& assignment : assignments) {
-    auto [key, value] = parse_assignment(assignment, "--set");
+    auto [key, value] = parse_assignment(assignment, spelt_source("set"));
     config.set(key, std::move(value));
   }
 }

@@ -6,6 +6,7 @@
 
 #include "experiment/config/config.hpp"
 #include "sim/config/toml.hpp"
+#include "sim/core/spelling.hpp"
 
 namespace cortimap {
 namespace {
@@ -101,8 +102,8 @@ Timeline::Timeline(const std::vector<Phase>& phases, Parent parent, Step planned
     throw ParameterError(
         "steps",
         "is {}, and the branch starts at step {}; steps counts from the start of the "
-        "parent, so raise it, or choose an earlier --step",
-        end_, parent_.step);
+        "parent, so raise it, or choose an earlier {}",
+        end_, parent_.step, spelt_option("step"));
   }
   for (const Phase& phase : phases) add(phase);
 }

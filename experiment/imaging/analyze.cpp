@@ -6,6 +6,7 @@
 #include "analysis/measures/ocular_dominance.hpp"
 #include "analysis/measures/pinwheels.hpp"
 #include "sim/core/error.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/version.hpp"
 #include "sim/data/input_files.hpp"
@@ -64,17 +65,17 @@ void add_measures_in_mm(double pixel_mm, const Pinwheels& pinwheels,
 
 /// Leaves undefined what the files do not tell.
 void drop_guesses(const LoadedMap& loaded, std::vector<Measure>& measures) {
-  const auto drop = [&](const std::vector<std::string>& names, const char* reason) {
+  const auto drop = [&](const std::vector<std::string>& names, const std::string& reason) {
     for (Measure& measure : measures) {
       if (std::ranges::count(names, measure.name) > 0) measure = std::move(measure).unless(reason);
     }
   };
   if (!loaded.has_selectivity)
     drop({"mean_selectivity", "selectivity_correlation"},
-         "a map of angles has no selectivity; give --selectivity");
+         "a map of angles has no selectivity; give " + spelt_option("selectivity"));
   if (!loaded.has_eye_balance) {
     drop({"eye_selectivity", "right_eye_share", "pinwheel_rank", "selectivity_correlation"},
-         "the map does not show where the eyes are equal; give --equal-eyes");
+         "the map does not show where the eyes are equal; give " + spelt_option("equal-eyes"));
   }
 }
 

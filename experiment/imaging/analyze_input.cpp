@@ -8,6 +8,7 @@
 #include "analysis/figures/figure.hpp"
 #include "analysis/measures/orientation_map.hpp"
 #include "sim/core/error.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/core/text.hpp"
 #include "sim/formats/images/pixel_map.hpp"
 #include "sim/storage/run_log.hpp"
@@ -159,9 +160,10 @@ Angles angles_of(const NamedMap& map, std::vector<std::string>& assumptions) {
     }
   }
   throw Error(
-      "{}, which does not show their unit; give --angles radians or degrees for orientations, "
-      "doubled or doubled_degrees for twice those, or fraction for 0 to 1",
-      range_of(map));
+      "{0}, which does not show their unit; give {1}{2}radians{2} or {2}degrees{2} for "
+      "orientations, "
+      "{2}doubled{2} or {2}doubled_degrees{2} for twice those, or {2}fraction{2} for 0 to 1",
+      range_of(map), spelt("--angles ", "angles="), spelt("", "\""));
 }
 
 Field orientation_of(const NamedMap& map, std::optional<Angles> stated,
@@ -234,7 +236,7 @@ LoadedMap load_map(const MapFiles& files) {
     return loaded;
   }
   if (files.equal_eyes && !files.ocularity)
-    throw Error("--equal-eyes needs a map of ocular dominance");
+    throw Error("{} needs a map of ocular dominance", spelt_option("equal-eyes"));
   if (!first.is_from_run()) mask_fill(first, first.is_complex(), loaded.assumptions);
   note_mask(first, loaded.assumptions);
 

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "analysis/measures/map_quality.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap {
@@ -185,7 +186,9 @@ std::string contents_for(const TrainedMap& map, const Path& output, std::optiona
 }
 
 std::string tour_for(const RunLog& log, const Path& output) {
-  if (!log.is_complete()) throw Error("{}: has no tour yet; resume the run", log.path().string());
+  if (!log.is_complete())
+    throw Error("{}: has no tour yet; resume the run with {}", log.path().string(),
+                spelt("`cortimap resume`", "cortimap.resume(...)"));
   const Step end = log.steps().back();
   const std::vector<double> tour = log.read("final/tour", end).numbers();
   const std::string extension = lower_case(output.extension().string());

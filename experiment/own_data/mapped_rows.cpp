@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/measures/map_quality.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap {
@@ -15,7 +16,9 @@ using Cell = MappedRows::Cell;
 
 Table rows_to_place(const TrainedMap& map, const MapRequest& request, const std::string& id) {
   if (map.front_end && request.held == nullptr) {
-    if (!id.empty()) throw Error("--id is for tables of numbers; this map names its rows itself");
+    if (!id.empty())
+      throw Error("{} is for tables of numbers; this map names its rows itself",
+                  spelt_option("id"));
     return map.front_end->encode(request.data);
   }
   ColumnChoice choice{.wants_labels = false, .keeps_given = request.impute};

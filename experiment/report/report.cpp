@@ -11,6 +11,7 @@
 #include "experiment/report/report_figures.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/parallel.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap {
@@ -180,8 +181,8 @@ void require_free_for_report(const Path& page, const Path& log, bool replace) {
     require_free(page, replace);
   } else if (!may_hold_report(page, log)) {
     throw Error(
-        "{}: exists, and is not the report of {}; choose another name, or replace it with --force",
-        page.string(), log.string());
+        "{}: exists, and is not the report of {}; choose another name, or replace it with {}",
+        page.string(), log.string(), spelt_flag("force"));
   }
 }
 

@@ -10,6 +10,7 @@
 #include "experiment/run/finding.hpp"
 #include "models/stimulus_choice.hpp"
 #include "sim/config/toml.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/formats/images/image.hpp"
 #include "sim/learning/lesion.hpp"
 #include "sim/stimuli/patterns/pattern.hpp"
@@ -123,7 +124,8 @@ std::string title_for(const PresentRequest& request, Step step) {
 /// A sound, an image or texts, on a map that has a front end for them. It needs the log alone.
 MemoryLog present_through_front_end(const PresentRequest& request, const RunLog& log, Step step) {
   if (!request.assignments.empty())
-    throw Error("--set does not apply to a file that the map reads through its front end");
+    throw Error("{} does not apply to a file that the map reads through its front end",
+                spelt_option("set"));
   const TrainedMap map = TrainedMap::read(log, step);
   const Path file = request.stimulus;
   Table rows = map.front_end->encode(file);
@@ -168,7 +170,7 @@ MemoryLog present(const PresentRequest& request) {
   Value for_pattern;
   std::vector<std::string> for_model;
   for (const std::string& assignment : request.assignments) {
-    auto [key, value] = parse_assignment(assignment, "--set");
+    auto [key, value] = parse_assignment(assignment, spelt_source("set"));
     if (key.front() == "stimulus" && is_file)
       throw ConfigError(value.where, "applies to a generated pattern, not to a file");
     if (key.front() == "stimulus") {

@@ -9,6 +9,7 @@
 #include "experiment/run/finding.hpp"
 #include "models/catalogue.hpp"
 #include "sim/config/toml.hpp"
+#include "sim/core/spelling.hpp"
 
 namespace cortimap {
 
@@ -44,7 +45,7 @@ MemoryLog probe_log(const Path& log, std::optional<Step> step, const std::string
   std::vector<std::string> for_model;
   Value settings;
   for (const std::string& assignment : assignments) {
-    auto [key, value] = parse_assignment(assignment, "--set");
+    auto [key, value] = parse_assignment(assignment, spelt_source("set"));
     if (key.size() > 2 && key[0] == "probe" && key[1] == name)
       key.erase(key.begin(), key.begin() + 2);
     if (key.size() > 1 && config.find({key.front()}) != nullptr) {

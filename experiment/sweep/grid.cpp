@@ -8,6 +8,7 @@
 #include "experiment/config/config.hpp"
 #include "sim/config/schema.hpp"
 #include "sim/config/toml.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap {
@@ -66,21 +67,23 @@ std::string plain_text(const Value& value) {
 
 void SweepGrid::add_axis(const std::string& variation) {
   const std::size_t equals = variation.find('=');
-  if (equals == std::string::npos) throw Error("--vary {}: expected KEY=V1,V2,...", variation);
+  const std::string option = spelt_source("vary");
+  if (equals == std::string::npos) throw Error("{} {}: expected KEY=V1,V2,...", option, variation);
   Axis axis;
   std::set<std::string> seen;
   for (const std::string& text : split_values(variation.substr(equals + 1))) {
-    if (trim(text).empty()) throw Error("--vary {}: a value is empty", variation);
-    auto [key, value] = parse_assignment(variation.substr(0, equals + 1) + text, "--vary");
+    if (trim(text).empty()) throw Error("{} {}: a value is empty", option, variation);
+    auto [key, value] = parse_assignment(variation.substr(0, equals + 1) + text, option);
     if (!seen.insert(plain_text(value)).second)
-      throw Error("--vary {}: {} is given twice", variation, text);
+      throw Error("{} {}: {} is given twice", option, variation, text);
     axis.key = std::move(key);
     axis.values.push_back(std::move(value));
   }
   if (axis.key == Key{"seed"})
-    throw Error("--vary {}: seeds are chosen with --seed and --seeds", variation);
+    throw Error("{} {}: seeds are chosen with {} and {}", option, variation, spelt_option("seed"),
+                spelt_option("seeds"));
   if (std::ranges::any_of(axes, [&](const Axis& other) { return overlap(other.key, axis.key); })) {
-    throw Error("--vary {}: that key is varied already", variation);
+    throw Error("{} {}: that key is varied already", option, variation);
   }
   axes.push_back(std::move(axis));
   if (static_cast<double>(conditions()) * static_cast<double>(seeds) > most_runs) {

@@ -5,6 +5,7 @@
 
 #include "experiment/report/report.hpp"
 #include "experiment/run/simulation.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/ranks/message.hpp"
 #include "sim/storage/checkpoint.hpp"
 
@@ -147,8 +148,8 @@ class Sweep {
     const bool has_same_keys = std::ranges::equal(earlier.axes, results_.grid.axes, {},
                                                   &SweepGrid::Axis::key, &SweepGrid::Axis::key);
     if (has_same_keys && goes_on_with(earlier)) return;
-    throw Error("{}: holds a sweep {}; choose another folder, or use --force", folder.string(),
-                has_same_keys ? "of another config" : "over other keys");
+    throw Error("{}: holds a sweep {}; choose another folder, or use {}", folder.string(),
+                has_same_keys ? "of another config" : "over other keys", spelt_flag("force"));
   }
 
   /// Notes the finished runs, and refuses to mix this sweep with another.
@@ -173,8 +174,8 @@ class Sweep {
     };
     if (!Experiment(config_of_run(run)).is_described_by(log.header().config, log.path()) ||
         !std::ranges::all_of(log.header().input_files, is_unchanged)) {
-      throw Error("{}: is from another config or other data; choose another folder, or use --force",
-                  log.path().string());
+      throw Error("{}: is from another config or other data; choose another folder, or use {}",
+                  log.path().string(), spelt_flag("force"));
     }
     if (log.is_complete())
       results_.runs[run] = {.measures = summarise(log).measures, .was_finished = true};

@@ -12,6 +12,7 @@
 #include "sim/config/conversion.hpp"
 #include "sim/config/toml.hpp"
 #include "sim/core/parallel.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap {
@@ -185,14 +186,14 @@ std::string plotted_sweep(const SweepResults& results, PlotRequest request) {
   }
   if (!charts.empty()) {
     if (!request.steps.empty())
-      throw Error(
-          "a sweep's chart takes no --step: it shows the end, or with --over-time all steps");
+      throw Error("a sweep's chart takes no {}: it shows the end, or with {} all steps",
+                  spelt_option("step"), spelt_flag("over-time"));
     for (Chart& chart : charts) chart.y_range = request.range;
     return render_charts(charts, figure_format(request.output),
                          {request.width_mm, request.dpi, request.font_size_pt});
   }
   if (request.over_time)
-    throw Error("--over-time needs a measure, and '{}' is none", request.figure);
+    throw Error("{} needs a measure, and '{}' is none", spelt_flag("over-time"), request.figure);
   request.logs.clear();
   for (const auto& [log, label] : examples(results)) {
     request.logs.push_back(log);

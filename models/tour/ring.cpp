@@ -7,6 +7,7 @@
 #include "models/model.hpp"
 #include "models/tour/cities.hpp"
 #include "sim/core/random_arrays.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/kernels/codebook.hpp"
 #include "sim/kernels/cpu/growing_ring.hpp"
 #include "sim/learning/schedule.hpp"
@@ -224,7 +225,8 @@ class Ring : public Model {
   const InputSpace& input_space() const override { return input_space_; }
 
   Response show_response(const Matrix& /*stimulus*/) const override {
-    throw Error("a ring has no sheet to respond on; `cortimap export` gives its tour");
+    throw Error("a ring has no sheet to respond on; {} gives its tour",
+                spelt("`cortimap export`", "Run.export(...)"));
   }
 
  private:

@@ -12,7 +12,7 @@ Config::Config(nb::handle given, const std::optional<std::string>& condition,
   const auto* name = read.as<std::string>();
   value = starting_config(name != nullptr ? load_config(*name) : with_its_base(read), condition,
                           parent_log);
-  if (step && !parent_log) throw Error("step goes with parent");
+  if (step && !parent_log) throw Error("step= goes with parent=");
   if (parent_log) parent.emplace(*parent_log, step);
 }
 

@@ -1,12 +1,16 @@
 #include "python/bindings/conversions.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/core/version.hpp"
 
 NB_MODULE(_core, module) {
   using namespace cortimap;
   namespace nb = nanobind;
+  spell_options_for(Caller::python);
   module.attr("version") = std::string(program_version());
   const nb::exception<Error> input_error(module, "InputError", PyExc_ValueError);
   const nb::exception<RunError> run_error(module, "RunError", PyExc_RuntimeError);
+  input_error.attr("__doc__") = "Bad input. The message says what was found and what would work.";
+  run_error.attr("__doc__") = "The input was fine, but the work failed, as when the disk is full.";
   nb::register_exception_translator([](const std::exception_ptr& failure, void*) {
     try {
       std::rethrow_exception(failure);

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
 import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal
@@ -34,11 +33,6 @@ class Measures(dict[str, float]):
     """What was assumed about the input."""
 
 
-def _as_arguments(text: str) -> str:
-    """The command line's --equal-eyes is equal_eyes= here."""
-    return re.sub(r"--([a-z-]+) ?", lambda option: option[1].replace("-", "_") + "=", text)
-
-
 def _parts(name: str, values: ArrayLike) -> list[Array]:
     array = unmasked(values)
     if array.dtype.kind not in "biufc":
@@ -58,15 +52,12 @@ def _analyze(
     if pixel_mm is not None and not pixel_mm > 0:
         raise _core.InputError(f"pixel_mm must be above 0, not {pixel_mm}")
     maps = {name: _parts(name, x) for name, x in arrays.items() if x is not None}
-    try:
-        text, found = _core.analyze(maps, is_orientation, angles, periodic, pixel_mm, equal_eyes)
-    except _core.InputError as error:
-        raise _core.InputError(_as_arguments(str(error))) from None
+    text, found = _core.analyze(maps, is_orientation, angles, periodic, pixel_mm, equal_eyes)
     result = json.loads(text)
     measures = Measures(
         {name: math.nan if x is None else x for name, x in result["measures"].items()}
     )
-    measures.notes = {name: _as_arguments(x) for name, x in result.get("measure_notes", {}).items()}
+    measures.notes = result.get("measure_notes", {})
     measures.assumptions = result.get("notes", [])
     for name in ("column_spacing", "pinwheel_count", "right_eye_share"):
         if name in measures.notes:

@@ -19,6 +19,7 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/parallel.hpp"
+#include "sim/core/spelling.hpp"
 
 namespace cortimap {
 namespace {
@@ -143,7 +144,8 @@ void require_free(const Path& output, bool replace) {
   if (!is_regular_file(output))
     throw Error("{}: exists, and is not an ordinary file", output.string());
   if (!replace)
-    throw Error("{}: exists; choose another name, or replace it with --force", output.string());
+    throw Error("{}: exists; choose another name, or replace it with {}", output.string(),
+                spelt_flag("force"));
 }
 
 void create_parent_folders(const Path& path) {

@@ -31,7 +31,7 @@ def test_a_crystal_of_pinwheels_is_measured_in_any_form():
 def test_the_unit_of_angles_is_checked_as_on_the_command_line(inputs):
     fractions = np.load(inputs / "unit_angles.npy")
     for unclear in (fractions, 2 * np.pi * fractions - np.pi):
-        with pytest.raises(ValueError, match="angles=radians"):
+        with pytest.raises(ValueError, match='angles="radians"'):
             measures.orientation(unclear)
     assert measures.orientation(fractions, angles="fraction")["pinwheel_count"] == 143
 
