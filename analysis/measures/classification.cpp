@@ -62,13 +62,13 @@ Labels completed_labels(const Matrix& weights, Labels labels, Metric metric) {
 }
 
 double accuracy(const Labels& unit_labels, const Votes& votes) {
-  Index right = 0;
-  Index all = 0;
+  double right = 0;
+  double all = 0;
   for (const auto& [choice, count] : votes) {
     all += count;
     if (choice.first != no_winner && unit_labels[choice.first] == choice.second) right += count;
   }
-  return share(right, all);
+  return all > 0 ? right / all : undefined;
 }
 
 std::vector<double> confusion(const Labels& unit_labels, const Votes& votes, Index classes) {
@@ -76,7 +76,7 @@ std::vector<double> confusion(const Labels& unit_labels, const Votes& votes, Ind
   for (const auto& [choice, count] : votes) {
     const auto [unit, label] = choice;
     if (unit != no_winner && unit_labels[unit] != unlabelled)
-      counts[label * classes + unit_labels[unit]] += static_cast<double>(count);
+      counts[label * classes + unit_labels[unit]] += count;
   }
   return counts;
 }

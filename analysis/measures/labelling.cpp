@@ -4,17 +4,19 @@
 
 namespace cortimap {
 
-Votes votes_of(const Winners& winners, const Labels& stimulus_labels) {
+Votes votes_of(const Winners& winners, const Labels& stimulus_labels,
+               const std::vector<float>& sample_weights) {
   Votes votes;
   for (Index i = 0; i < std::ssize(stimulus_labels); ++i) {
-    if (stimulus_labels[i] != unlabelled) ++votes[{winners.of(i), stimulus_labels[i]}];
+    if (stimulus_labels[i] != unlabelled)
+      votes[{winners.of(i), stimulus_labels[i]}] += sample_weights.empty() ? 1 : sample_weights[i];
   }
   return votes;
 }
 
 Labels majority_labels(Index units, const Votes& votes) {
   Labels labels(units, unlabelled);
-  std::vector<Index> most(units);
+  std::vector<double> most(units);
   for (const auto& [choice, count] : votes) {
     if (choice.first == no_winner || count <= most[choice.first]) continue;
     most[choice.first] = count;

@@ -16,9 +16,10 @@ using Labels = std::vector<std::int64_t>;
 inline constexpr std::int64_t unlabelled = -1;
 
 /// For each winner, which may be no_winner, and each label: how many stimuli.
-using Votes = std::map<std::pair<Index, std::int64_t>, Index>;
-/// Of the stimuli that have a label.
-Votes votes_of(const Winners& winners, const Labels& stimulus_labels);
+using Votes = std::map<std::pair<Index, std::int64_t>, double>;
+/// Of the stimuli that have a label. Each counts as many times as its weight says, or once.
+Votes votes_of(const Winners& winners, const Labels& stimulus_labels,
+               const std::vector<float>& sample_weights = {});
 
 /// Each unit takes the commonest label of the stimuli that it wins; the lowest code breaks a tie.
 Labels majority_labels(Index units, const Votes& votes);

@@ -10,7 +10,7 @@ namespace cortimap {
 
 Tally::Tally(const Codebook& map, const Table& stimuli, const Winners& best_two)
     : hits(cortimap::hits(map.lattice().units(), best_two)),
-      votes(votes_of(best_two, stimuli.labels)),
+      votes(votes_of(best_two, stimuli.labels, stimuli.sample_weights)),
       distances(winner_distances(map, stimuli.values, best_two)) {
   std::erase_if(distances, [](float distance) { return std::isnan(distance); });
   distance_sum = std::accumulate(distances.begin(), distances.end(), 0.0);

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "sim/learning/lvq.hpp"
+#include "sim/learning/weighted_rates.hpp"
 
 namespace cortimap {
 namespace {
@@ -37,7 +38,8 @@ void train_further(TrainedMap& map, Table rows) {
   }
   Block block{.first = seen,
               .stimuli = map.prepared(std::move(rows.values)),
-              .labels = std::move(rows.labels)};
+              .labels = std::move(rows.labels),
+              .sample_weights = std::move(rows.sample_weights)};
   block.widths.assign(block.size(), map.last_widths);
   for (Step t = seen; t < seen + block.size(); ++t)
     block.rates.push_back(static_cast<float>(std::clamp(share(units, t + 1), 0.01, 0.3)));
@@ -48,6 +50,7 @@ void train_further(TrainedMap& map, Table rows) {
     Lvq().learn(map.codebook, block, map.labels, {});
     winners = map.codebook.match(block.stimuli);
   } else {
+    weigh_rates(block);
     winners = map.codebook.learn(block);
     map.labels.clear();
   }

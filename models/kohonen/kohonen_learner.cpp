@@ -153,14 +153,14 @@ void KohonenLearner::advance(StepRange steps) {
 void KohonenLearner::advance_lvq(StepRange steps) {
   if (classes() == nullptr) {
     const Table& table = *stimulus_->table();
-    classes_ =
-        completed_labels(codebook_.searched_weights(),
-                         majority_labels(std::ssize(classes_),
-                                         votes_of(codebook_.match(table.values), table.labels)),
-                         codebook_.rule().metric);
+    classes_ = completed_labels(
+        codebook_.searched_weights(),
+        majority_labels(std::ssize(classes_), votes_of(codebook_.match(table.values), table.labels,
+                                                       table.sample_weights)),
+        codebook_.rule().metric);
   }
   presenter_.present(steps, [&](Block& block) {
-    schedules_.set(block);
+    schedules_.set_unweighted(block);
     parameters_.lvq.learn(codebook_, block, classes_, own_rates_);
   });
 }

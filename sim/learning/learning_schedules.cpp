@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "sim/config/schema.hpp"
+#include "sim/learning/weighted_rates.hpp"
 
 namespace cortimap {
 
@@ -72,6 +73,11 @@ Widths LearningSchedules::widths_at(Step step) const {
 }
 
 void LearningSchedules::set(Block& block) const {
+  set_unweighted(block);
+  weigh_rates(block);
+}
+
+void LearningSchedules::set_unweighted(Block& block) const {
   block.rates.resize(block.size());
   block.widths.resize(block.size());
   // The rates serve as room for the widths until it is their turn.
@@ -85,11 +91,6 @@ void LearningSchedules::set(Block& block) const {
     for (Index t = 0; t < block.size(); ++t) block.widths[t][axis] = block.rates[t];
   }
   rate.fill(block.first, block.rates);
-  // A sample of weight W moves its winner as far as W showings would.
-  for (std::size_t t = 0; t < block.sample_weights.size(); ++t) {
-    block.rates[t] =
-        static_cast<float>(1 - std::pow(1.0 - block.rates[t], block.sample_weights[t]));
-  }
 }
 
 }  // namespace cortimap

@@ -30,6 +30,8 @@ struct LearningSchedules {
   Widths widths_at(Step step) const;
   /// Gives each of the block's stimuli its rate and widths.
   void set(Block& block) const;
+  /// The same, for a rule that applies the samples' weights to the rates itself.
+  void set_unweighted(Block& block) const;
 };
 
 }  // namespace cortimap

@@ -4,6 +4,7 @@
 
 #include "sim/config/schema.hpp"
 #include "sim/kernels/cpu/denormals.hpp"
+#include "sim/learning/weighted_rates.hpp"
 
 namespace cortimap {
 
@@ -28,15 +29,16 @@ void Lvq::learn(Codebook& codebook, const Block& block, std::span<const std::int
     if (first.unit == no_winner) continue;
     const bool is_right = classes[first.unit] == block.labels[t];
     const float sign = is_right ? 1 : -1;
-    const float rate = block.rates[t];
+    const float rate = weighted_rate(block.rates[t], block, t);
 
     if (kind == Kind::lvq1) {
       codebook.move(first.unit, x, sign * rate);
     } else if (kind == Kind::olvq1) {
       float& own = own_rates[first.unit];
-      if (own == 0) own = rate;
-      codebook.move(first.unit, x, sign * own);
-      own = std::min(rate, own / (1 + sign * own));
+      if (own == 0) own = block.rates[t];
+      const float step_size = sign * weighted_rate(own, block, t);
+      codebook.move(first.unit, x, step_size);
+      own = std::min(block.rates[t], own / (1 + step_size));
     } else if (second.unit != no_winner) {
       const bool second_is_right = classes[second.unit] == block.labels[t];
       if (is_right != second_is_right && first.score > least_ratio * second.score) {

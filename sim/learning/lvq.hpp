@@ -26,7 +26,7 @@ struct Lvq {
   void declare(const Schema& schema);
 
   /// `own_rates` are OLVQ1's, for each unit: 0 until it first learns, and never above the step's
-  /// rate. A stimulus with no label is passed over.
+  /// rate. A stimulus with no label is passed over. The block's rates must not be weighted yet.
   void learn(Codebook& codebook, const Block& block, std::span<const std::int64_t> classes,
              std::span<float> own_rates) const;
 };
