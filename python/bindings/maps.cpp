@@ -1,9 +1,11 @@
 #include "analysis/measures/map_quality.hpp"
+#include "experiment/own_data/best_of_each_class.hpp"
 #include "experiment/own_data/export_map.hpp"
 #include "experiment/own_data/further_training.hpp"
 #include "experiment/own_data/mapped_rows.hpp"
 #include "python/bindings/conversions.hpp"
 #include "python/bindings/waiting.hpp"
+#include "sim/core/memory.hpp"
 
 namespace cortimap::python {
 namespace {
@@ -52,21 +54,39 @@ nb::list place(const TrainedMap& map, const HeldTable* held, const Path& path,
   return columns;
 }
 
-nb::object winners_of(const TrainedMap& map, const HeldTable& held, Threads threads) {
-  return to_numpy(result_of(
-      [&](Watch&) { return MappedRows(map, {.data = path_of_memory, .held = &held}).units(); },
-      threads));
+Matrix scaled_rows(const TrainedMap& map, const HeldTable& held) {
+  return map.prepared(map.read_rows(path_of_memory, {.wants_labels = false}, &held).values);
+}
+
+/// The units that `choose` finds for the scaled rows, and their distances, both as (row, choice).
+nb::tuple chosen_units(const TrainedMap& map, const HeldTable& held, Threads threads,
+                       const std::function<Winners(const Matrix&)>& choose) {
+  Winners chosen;
+  std::vector<float> distances;
+  wait_for(
+      [&](Watch&) {
+        const Matrix rows = scaled_rows(map, held);
+        chosen = choose(rows);
+        distances.resize(chosen.units.size());
+        for (Index rank = 0; rank < chosen.count; ++rank) {
+          const std::vector<float> of_rank = winner_distances(map.codebook, rows, chosen, rank);
+          for (Index row = 0; row < rows.rows; ++row)
+            distances[row * chosen.count + rank] = of_rank[row];
+        }
+      },
+      threads);
+  const std::vector<std::size_t> shape{static_cast<std::size_t>(chosen.stimuli()),
+                                       static_cast<std::size_t>(chosen.count)};
+  return nb::make_tuple(
+      to_numpy(std::vector<Index>(chosen.units.begin(), chosen.units.end()), shape),
+      to_numpy(std::move(distances), shape));
 }
 
 /// Binds a measure of a codebook on scaled rows.
 auto on_rows(double (*measure)(const Codebook&, const Matrix&)) {
   return [measure](const TrainedMap& map, const HeldTable& held, Threads threads) {
-    return result_of(
-        [&](Watch&) {
-          Table rows = map.read_rows(path_of_memory, {.wants_labels = false}, &held);
-          return measure(map.codebook, map.prepared(std::move(rows.values)));
-        },
-        threads);
+    return result_of([&](Watch&) { return measure(map.codebook, scaled_rows(map, held)); },
+                     threads);
   };
 }
 
@@ -103,8 +123,14 @@ void restore(TrainedMap& map, const Numbers<float>& scaled_weights,
 void bind_maps(nb::module_& module) {
   using namespace nb::literals;
   module.attr("path_of_memory") = path_of_memory;
+  module.def("require_memory",
+             [](double bytes, const std::string& what) { require_memory(bytes, what); });
   nb::class_<HeldTable>(module, "Table")
       .def("__init__", hold, "numbers"_a.noconvert(), "type"_a, "names"_a, nb::keep_alive<1, 2>())
+      .def("weigh",
+           [](HeldTable& table, const Numbers<float>& sample_weights) {
+             table.sample_weights = copy_of(sample_weights);
+           })
       .def("add_text", [](HeldTable& table, Index position, std::string column,
                           const Numbers<std::int64_t>& codes, std::vector<std::string> names,
                           bool is_categorical) {
@@ -135,17 +161,31 @@ void bind_maps(nb::module_& module) {
       .def("learnt", learnt)
       .def("restore", restore)
       .def("after_learning", after_learning, "table"_a, threads)
-      .def("winners", winners_of, "table"_a, threads)
+      .def(
+          "best_units",
+          [](const TrainedMap& map, const HeldTable& held, Index count, Threads team) {
+            return chosen_units(map, held, team, [&](const Matrix& rows) {
+              return map.codebook.match(rows, count);
+            });
+          },
+          "table"_a, "count"_a, threads)
+      .def(
+          "best_of_each_class",
+          [](const TrainedMap& map, const HeldTable& held, Threads team) {
+            return chosen_units(map, held, team,
+                                [&](const Matrix& rows) { return best_of_each_class(map, rows); });
+          },
+          "table"_a, threads)
       .def("place", place, "table"_a.none(), "path"_a, "id"_a, "clusters"_a.none(), "impute"_a,
            threads)
       .def("quantisation_error", on_rows([](const Codebook& map, const Matrix& rows) {
              return quantisation_error(map, rows, map.match(rows));
            }),
            "table"_a, threads)
-      .def("topographic_error", on_rows([](const Codebook& map, const Matrix& rows) {
-             return topographic_error(map.lattice(), map.match(rows, 2));
-           }),
-           "table"_a, threads)
+      .def("topographic_error",
+           [](const TrainedMap& map, const Numbers<std::int32_t>& best_two) {
+             return topographic_error(map.lattice(), {2, copy_of(best_two)});
+           })
       .def("trustworthiness", on_rows(trustworthiness), "table"_a, threads);
   module.def(
       "export",

@@ -74,7 +74,7 @@ def quality(
     table = hold_numbers(rows - foreign.origin if rows.dtype.kind in "biuf" else rows)
     return {
         "quantisation_error": foreign.map.quantisation_error(table),
-        "topographic_error": foreign.map.topographic_error(table),
+        "topographic_error": foreign.map.topographic_error(foreign.map.best_units(table, 2)[0]),
         "trustworthiness": foreign.map.trustworthiness(table),
     }
 

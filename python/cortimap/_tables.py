@@ -84,6 +84,30 @@ def known_labels(y: ArrayLike) -> tuple[Array, Array]:
     return is_known, np.array(known.tolist()) if known.dtype == object else known
 
 
+def sample_weights(given: ArrayLike | None, rows: int) -> Array | None:
+    """One finite weight for each row, none below 0 and some above. A number is every row's."""
+    if given is None:
+        return None
+    try:
+        weights = unmasked(given)
+        weights = weights.astype(
+            float, casting="unsafe" if weights.dtype == object else "same_kind"
+        )
+    except (TypeError, ValueError):
+        raise _core.InputError("sample_weight= must hold real numbers") from None
+    if weights.ndim == 0:
+        weights = np.full(rows, weights)
+    if weights.shape != (rows,):
+        raise _core.InputError(f"sample_weight= has the shape {weights.shape}, for {rows} rows")
+    if (bad := np.flatnonzero(~np.isfinite(weights) | (weights < 0))).size:
+        raise _core.InputError(
+            f"sample_weight[{bad[0]}] is {weights[bad[0]]}; a weight must be finite and at least 0"
+        )
+    if not weights.any():
+        raise _core.InputError("sample_weight= is zero in every row")
+    return weights
+
+
 def tell_of_columns(notes: Iterable[str], stacklevel: int) -> None:
     """`stacklevel` counts from the caller."""
     for note in notes:
@@ -94,6 +118,16 @@ def held_or_named(data: AnyPath | ArrayLike | pd.DataFrame) -> tuple[_core.Table
     if isinstance(data, str | os.PathLike):
         return None, data
     return hold(data), _core.path_of_memory
+
+
+def joined_places(pieces: list[list[tuple[str, Any]]]) -> list[tuple[str, Any]]:
+    """The columns that `Map.place` gave for consecutive pieces of a table, as for all of it."""
+    if len(pieces) == 1:
+        return pieces[0]
+    names = [name for name, _ in pieces[0]]
+    columns = [np.concatenate([piece[i][1] for piece in pieces]) for i in range(len(names))]
+    columns[0] = np.arange(len(columns[0]))  # each piece has numbered its own samples
+    return list(zip(names, columns, strict=True))
 
 
 def to_frame(columns: list[tuple[str, Any]], data: object) -> pd.DataFrame:

@@ -97,6 +97,7 @@ Table HeldTable::read(ColumnChoice choice) const {
   const formats::Selection selection = formats::select_columns(path, columns, choice);
   Table table = formats::read_binary_array(bytes, array, columns, selection);
   for (const Text& text : texts) read_held_text(text, columns[text.position], selection, table);
+  if (!sample_weights.empty()) table.sample_weights = sample_weights;
   return table;
 }
 

@@ -22,6 +22,7 @@ struct HeldTable {
   std::vector<Index> shape;        ///< samples first
   std::vector<std::string> names;  ///< of the columns of numbers, or none
   std::vector<Text> texts;
+  std::vector<float> sample_weights{};  ///< one for each row, or none
 
   Table read(ColumnChoice choice) const;
 };
