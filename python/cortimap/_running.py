@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._progress import ProgressBar
 from ._run import Run
 from ._tables import held_or_named, saved, tell_of_columns, unmasked
 from ._types import AnyPath, Progress, Settings
@@ -96,7 +97,7 @@ def run(
     log = _output(output, config, ".h5")
     _core.require_free(log, force)
     chosen = changed(_core.Config(config, condition, parent, step), set, seed, stimuli, log.parent)
-    with _resumable(log):
+    with _resumable(log), ProgressBar(progress) as progress:
         for warning in _core.run(chosen, log, force, threads, progress):
             warnings.warn(warning, UserWarning, stacklevel=2)
     return _told(Run(log))
@@ -104,7 +105,7 @@ def run(
 
 def resume(log: AnyPath, *, threads: int | None = None, progress: Progress | None = None) -> Run:
     """Go on with a run that was stopped or killed."""
-    with _resumable(Path(log)):
+    with _resumable(Path(log)), ProgressBar(progress) as progress:
         _core.resume(log, threads, progress)
     return Run(log)
 
@@ -131,7 +132,8 @@ def train(
     if label is not None:
         config.apply({"stimulus.label": label})
     log = _output(output, data, ".h5")
-    _core.train(changed(config, set, seed), held, log, force, threads, progress)
+    with ProgressBar(progress) as progress:
+        _core.train(changed(config, set, seed), held, log, force, threads, progress)
     return _told(Run(log))
 
 
@@ -161,7 +163,10 @@ def sweep(
 
     folder = _output(output, config, "")
     chosen = changed(_core.Config(config, condition, parent, step), set, seed, stimuli, folder)
-    results = json.loads(_core.sweep(chosen, vary or {}, seeds, folder, force, threads, progress))
+    with ProgressBar(progress, "runs") as progress:
+        results = json.loads(
+            _core.sweep(chosen, vary or {}, seeds, folder, force, threads, progress)
+        )
     rows = []
     for each in results["runs"]:
         measures = {name: np.nan if x is None else x for name, x in each.pop("measures").items()}

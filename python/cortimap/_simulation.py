@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._figure import Figure, plot
+from ._progress import ProgressBar
 from ._recording import Observation, shaped, to_tree
 from ._run import Run
 from ._running import changed
@@ -118,7 +119,8 @@ class Simulation:
             steps = max(0, self._engine.planned_steps() - self.step)
         if not 0 <= operator.index(steps) <= 10**15:
             raise _core.InputError(f"steps must be from 0 to 10**15, not {steps}")
-        self._engine.advance(steps, progress)
+        with ProgressBar(progress) as progress:
+            self._engine.advance(steps, progress)
 
     def learn(self, stimuli: ArrayLike) -> None:
         """Take a step for each of these stimuli, which lie along the first axis."""

@@ -12,5 +12,5 @@ def test_the_notebook_runs_and_shows_its_pictures(cortimap, tmp_path, monkeypatc
         output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
     ]
     assert sum("image/png" in data for data in shown) == 2
-    assert "<img" in shown[0]["text/html"]
+    assert any("<img" in data.get("text/html", "") for data in shown)
     assert (tmp_path / "squint.pdf").read_bytes().startswith(b"%PDF")
