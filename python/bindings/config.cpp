@@ -14,7 +14,7 @@ Config::Config(nb::handle given, const nb::object& allowed,
   const auto* name = read.as<std::string>();
   value =
       starting_config(name != nullptr ? load_config(*name) : with_its_base(read), condition, log);
-  if (step && !log) throw Error("step goes with parent");
+  if (step && !log) throw Error("step= goes with parent=");
 }
 
 void Config::take_stimuli_from_code(const std::string& name) {

@@ -9,6 +9,7 @@
 #include "python/bindings/waiting.hpp"
 #include "sim/config/toml.hpp"
 #include "sim/core/abandon.hpp"
+#include "sim/core/spelling.hpp"
 
 namespace cortimap::python {
 namespace {
@@ -96,6 +97,7 @@ int run_command(const std::vector<nb::bytes>& given, const nb::object& allowed) 
   const UserCode::InUse in_use(&code);
   std::vector<char*> pointers(words.size());
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  spell_options_for(Caller::command_line);
   const nb::gil_scoped_release unlocked;
   return cli::run_program(static_cast<int>(words.size()), pointers.data(),
                           std::make_shared<Processes>(code));

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._code import Code
+from ._progress import ProgressBar
 from ._request import Config, name_of, read_config
 from ._types import AnyPath, Progress, Settings
 
@@ -69,7 +70,9 @@ def reproduce(
     code = Code()
     given: Any = configs if is_many else [configs]
     named = [(name_of(config), read_config(config, code)) for config in given]
-    text, found = _core.reproduce(
-        named, code, code.named(set or {}), seed, quick, output, force, threads, progress
-    )
+    settings = code.named(set or {})
+    with ProgressBar(progress, "runs") as progress:
+        text, found = _core.reproduce(
+            named, code, settings, seed, quick, output, force, threads, progress
+        )
     return Verdicts(json.loads(found)["claims"], Path(output) if output else None, text)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._code import Code, Offers
 from ._request import Config, Measures, Stimuli, changed, code_for_log, name_of, read_config
+from ._progress import ProgressBar
 from ._run import Run
 from ._tables import held_or_named, tell_of_columns
 from ._types import AnyPath, Progress, Settings
@@ -69,7 +70,7 @@ def run(
     allowed = Code(code)
     chosen = read_config(config, allowed, condition, parent, step)
     changed(chosen, allowed, set, seed, stimuli, measures, log.parent)
-    with _resumable(log):
+    with _resumable(log), ProgressBar(progress) as progress:
         for warning in _core.run(chosen, log, force, threads, progress):
             warnings.warn(warning, UserWarning, stacklevel=2)
     return _told(Run(log))
@@ -90,7 +91,7 @@ def resume(
     as they were given to `run`, and in `code` any classes, functions or modules.
     """
     allowed = code_for_log(log, code, stimuli, measures)
-    with _resumable(Path(log)):
+    with _resumable(Path(log)), ProgressBar(progress) as progress:
         for warning in _core.resume(log, allowed, threads, progress):
             warnings.warn(warning, UserWarning, stacklevel=2)
     return Run(log)
@@ -119,7 +120,8 @@ def train(
     if label is not None:
         config.apply({"stimulus.label": label})
     log = _output(output, data, ".h5")
-    _core.train(changed(config, code, set, seed), held, log, force, threads, progress)
+    with ProgressBar(progress) as progress:
+        _core.train(changed(config, code, set, seed), held, log, force, threads, progress)
     return _told(Run(log))
 
 
@@ -153,9 +155,9 @@ def sweep(
     allowed = Code(code)
     chosen = read_config(config, allowed, condition, parent, step)
     changed(chosen, allowed, set, seed, stimuli, measures, folder)
-    results = json.loads(
-        _core.sweep(chosen, allowed.named(vary or {}), seeds, folder, force, threads, progress)
-    )
+    axes = allowed.named(vary or {})
+    with ProgressBar(progress, "runs") as progress:
+        results = json.loads(_core.sweep(chosen, axes, seeds, folder, force, threads, progress))
     rows = []
     for each in results["runs"]:
         last = {name: np.nan if x is None else x for name, x in each.pop("measures").items()}

@@ -18,6 +18,7 @@ from . import _core
 from ._code import Code, Offers
 from ._figure import Figure, plot
 from ._frozen import FrozenSimulation, FrozenState
+from ._progress import ProgressBar
 from ._recording import Observation, to_tree
 from ._request import Config, Measures, Stimuli, changed, code_for_log, read_config
 from ._run import Run
@@ -136,11 +137,12 @@ class Simulation(FrozenSimulation):
             steps = max(0, self._engine.planned_steps() - self.step)
         if not 0 <= operator.index(steps) <= 10**15:
             raise _core.InputError(f"steps must be from 0 to 10**15, not {steps}")
-        if not self._code.objects:
-            self._engine.advance(steps, progress)
-            return
-        with _whole_steps(progress) as between_steps:
-            self._engine.advance(steps, between_steps)
+        with ProgressBar(progress) as progress:
+            if not self._code.objects:
+                self._engine.advance(steps, progress)
+                return
+            with _whole_steps(progress) as between_steps:
+                self._engine.advance(steps, between_steps)
 
     def learn(self, stimuli: ArrayLike) -> None:
         """Take a step for each of these stimuli, which lie along the first axis."""
