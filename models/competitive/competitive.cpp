@@ -4,6 +4,7 @@
 #include "models/catalogue.hpp"
 #include "models/competitive/cluster_code.hpp"
 #include "models/competitive/cluster_layer.hpp"
+#include "models/coordinates.hpp"
 #include "models/subject.hpp"
 #include "sim/learning/presenter.hpp"
 #include "sim/learning/rules.hpp"
@@ -120,7 +121,9 @@ class Competitive : public Model {
     return snapshot;
   }
 
-  Arrays inputs() const override { return subject_->inputs(); }
+  Arrays inputs() const override {
+    return subject_->inputs() + receptor_coordinates(input_space());
+  }
 
   std::vector<Figure> figures() const override {
     std::vector<Figure> figures =

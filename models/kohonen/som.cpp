@@ -2,6 +2,7 @@
 
 #include "analysis/measures/map_quality.hpp"
 #include "models/catalogue.hpp"
+#include "models/coordinates.hpp"
 #include "models/kohonen/kohonen_learner.hpp"
 #include "models/kohonen/rows_tally.hpp"
 #include "models/kohonen/step_by_step.hpp"
@@ -140,9 +141,11 @@ class Som : public Model {
   }
 
   Arrays inputs() const override {
-    Arrays arrays = subject_->inputs();
-    std::ranges::move(FeatureTreatment::as_inputs(input_space()), std::back_inserter(arrays));
-    return arrays;
+    const InputSpace& space = input_space();
+    Arrays arrays = subject_->inputs() + FeatureTreatment::as_inputs(space) +
+                    lattice_coordinates(lattice_) + receptor_coordinates(space);
+    Arrays by_feature = feature_coordinates(arrays, space);
+    return std::move(arrays) + std::move(by_feature);
   }
 
   std::vector<Figure> figures() const override {

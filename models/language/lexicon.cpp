@@ -5,6 +5,7 @@
 #include "analysis/measures/classification.hpp"
 #include "analysis/measures/map_quality.hpp"
 #include "models/catalogue.hpp"
+#include "models/coordinates.hpp"
 #include "models/language/hebbian_links.hpp"
 #include "models/language/lexicon_record.hpp"
 #include "models/model.hpp"
@@ -154,7 +155,9 @@ class Lexicon : public Model {
   }
 
   Arrays inputs() const override {
-    Arrays arrays = record_.inputs();
+    Arrays arrays = record_.inputs() + lattice_coordinates(form_.lattice(), "form_") +
+                    lattice_coordinates(meaning_.lattice(), "meaning_") +
+                    lattice_coordinates(output_.lattice(), "output_");
     arrays.push_back({"words", {words_.dimension()}, words_.names, "the words"});
     arrays.push_back({"frequencies", {words_.dimension()}, words_.frequencies, "how common"});
     arrays.push_back({"phonemes", {phonemes()}, words_.phoneme_names, "the phonemes"});

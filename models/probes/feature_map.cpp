@@ -10,6 +10,7 @@
 #include "analysis/measures/preference.hpp"
 #include "analysis/measures/statistics.hpp"
 #include "models/catalogue.hpp"
+#include "models/coordinates.hpp"
 
 namespace cortimap {
 namespace {
@@ -74,7 +75,19 @@ void observe_feature(const FeatureAxis& axis, const Matrix& peaks, const Lattice
       {name + "_selectivity", window.dimensions(), found.selectivity, "selectivity for " + name});
 }
 
+/// The rows of a square sheet that lie on either side of its window.
+Index margin_of(const ProbedSheet& probed) {
+  return probed.sheet.lattice.indices(probed.unit_of_sheet(0))[row_axis];
+}
+
 }  // namespace
+
+std::vector<Index> sampled_places(const ProbedSheet& probed) {
+  std::vector<Index> places(sampled_along_a_side);
+  for (Index i = 0; i < sampled_along_a_side; ++i)
+    places[i] = margin_of(probed) + sampled_place(i, probed.window.extent()[row_axis]);
+  return places;
+}
 
 void FeatureMapProbe::Parameters::declare(const Schema& schema) {
   sheet.declare(schema);
@@ -201,6 +214,15 @@ Arrays FeatureMapProbe::inputs() const {
            axis->values,
            "orientation of the grating",
            "degrees"}};
+}
+
+Arrays FeatureMapProbe::coordinates(const Model& model) const {
+  const ProbedSheet probed(parameters_.sheet, model);
+  if (!probed.sheet.geometry) return lattice_coordinates(probed.window);
+  const SheetGeometry& sheet = *probed.sheet.geometry;
+  return sheet_coordinates(sheet, "",
+                           places_from(margin_of(probed), probed.window.extent()[row_axis])) +
+         sheet_coordinates(sheet, "sampled_", sampled_places(probed));
 }
 
 std::vector<Figure> FeatureMapProbe::figures(const Model& model) const {

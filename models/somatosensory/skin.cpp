@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/coordinates.hpp"
 #include "sim/core/memory.hpp"
 #include "sim/core/text.hpp"
 #include "sim/lattice/lattice.hpp"
@@ -97,9 +98,20 @@ Array Skin::drawn(std::string name, const std::vector<float>& by_receptor,
 
 Arrays Skin::arrays() const {
   std::vector<std::int64_t> codes(drawing_.cells.size(), -1);
-  for (std::size_t i = 0; i < cells_.size(); ++i) codes[cells_[i]] = parts_[i];
-  return {{"body", drawing_.dimensions(), std::move(codes), "body part"},
-          {"part_names", {{"part_code", std::ssize(part_names_)}}, part_names_, "body part"}};
+  std::vector<double> down(cells_.size());
+  std::vector<double> right(cells_.size());
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    const auto [row, column] =
+        std::pair(cells_[i] / drawing_.columns, cells_[i] % drawing_.columns);
+    codes[cells_[i]] = parts_[i];
+    down[i] = static_cast<double>(row);
+    right[i] = static_cast<double>(column);
+  }
+  return Arrays{
+             {"body", drawing_.dimensions(), std::move(codes), "body part"},
+             {"part_names", {{"part_code", std::ssize(part_names_)}}, part_names_, "body part"}} +
+         plane_coordinates("receptor", {receptors()}, down, {receptors()}, right, "the receptor",
+                           "cells");
 }
 
 }  // namespace cortimap

@@ -31,7 +31,7 @@ class Skin {
 
   /// A value for each receptor, laid out as the body is drawn.
   Array drawn(std::string name, const std::vector<float>& by_receptor, std::string long_name) const;
-  /// `body` and `part_names`.
+  /// `body`, `part_names`, and where in the drawing each receptor is.
   Arrays arrays() const;
 
  private:

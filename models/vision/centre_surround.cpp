@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/coordinates.hpp"
 #include "sim/config/schema.hpp"
 #include "sim/data/scaling.hpp"
 #include "sim/kernels/cpu/scotoma.hpp"
@@ -76,6 +77,18 @@ Matrix CentreSurround::respond(const Matrix& images, std::span<const Index> lost
     scale_to_unit_length(activity.row(i));
   }
   return activity;
+}
+
+Arrays CentreSurround::coordinates(double density) const {
+  const auto position = [&](Index index) { return pixel_position(index, diameter_, density); };
+  std::vector<double> down(disc_.size());
+  std::vector<double> right(disc_.size());
+  for (std::size_t j = 0; j < disc_.size(); ++j) {
+    down[j] = position(disc_[j] / diameter_);
+    right[j] = position(disc_[j] % diameter_);
+  }
+  return plane_coordinates("disc_pixel", {disc_pixels()}, down, {disc_pixels()}, right,
+                           "the receptor");
 }
 
 std::vector<float> CentreSurround::picture(std::span<const float> by_cell) const {

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/core/array.hpp"
 #include "sim/kernels/cpu/blur.hpp"
 
 namespace cortimap {
@@ -34,6 +35,10 @@ class CentreSurround {
   Matrix respond(const Matrix& images, std::span<const Index> lost = {}) const;
   /// Lays out a value for each cell as ON minus OFF over the square; NaN outside the disc.
   std::vector<float> picture(std::span<const float> by_cell) const;
+  /// The pixels that have cells.
+  Dimension disc_pixels() const { return {"disc_pixel", std::ssize(disc_)}; }
+  /// Of those, on a surface with so many receptors per unit of length.
+  Arrays coordinates(double density) const;
 
  private:
   GaussianBlur centre_;

@@ -6,6 +6,7 @@
 #include "analysis/measures/receptive_fields.hpp"
 #include "analysis/measures/spectrum.hpp"
 #include "models/catalogue.hpp"
+#include "models/coordinates.hpp"
 #include "models/receptor_input.hpp"
 #include "sim/kernels/cpu/hebbian_sheet.hpp"
 #include "sim/learning/learning_schedules.hpp"
@@ -134,6 +135,10 @@ class Goodhill : public Model {
                  power_array("stripe_spectrum",
                              power_spectrum({eye.begin(), eye.end()}, sheet[0].size, sheet[1].size),
                              sheet[0].size, sheet[1].size)}};
+  }
+
+  Arrays inputs() const override {
+    return lattice_coordinates(lattice_) + receptor_coordinates(input_space());
   }
 
   std::vector<Figure> figures() const override {

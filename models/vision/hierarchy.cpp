@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "models/catalogue.hpp"
+#include "models/coordinates.hpp"
 #include "models/receptor_input.hpp"
 #include "models/vision/centre_surround.hpp"
 #include "models/vision/delta_rule.hpp"
@@ -111,7 +112,7 @@ class Hierarchy : public Model {
   Arrays state() const override {
     const Dimensions sheet = simple_.lattice().dimensions();
     const Dimensions cells{Dimension::labelled("polarity", {"on", "off"}),
-                           {"disc_pixel", front_end_.cells() / 2}};
+                           front_end_.disc_pixels()};
     return {{"simple/weights", sheet + cells, simple_.weights().values, "weight"},
             {"complex/weights", complex_.lattice().dimensions() + sheet, complex_.weights().values,
              "weight"},
@@ -147,7 +148,13 @@ class Hierarchy : public Model {
     return snapshot;
   }
 
-  Arrays inputs() const override { return hierarchy_probe::inputs(); }
+  Arrays inputs() const override {
+    return hierarchy_probe::inputs() + lattice_coordinates(simple_.lattice()) +
+           lattice_coordinates(complex_.lattice()) + receptor_coordinates(input_space()) +
+           picture_coordinates("disc_receptor", disc().front(), disc().back(),
+                               input_space().density) +
+           front_end_.coordinates(input_space().density);
+  }
 
   std::vector<Figure> figures() const override {
     std::vector<Figure> figures{

@@ -3,8 +3,10 @@
 #include <numeric>
 
 #include "models/catalogue.hpp"
+#include "models/coordinates.hpp"
 #include "models/probes/feature_map.hpp"
 #include "models/receptor_input.hpp"
+#include "models/vision/network_coordinates.hpp"
 
 namespace cortimap {
 namespace {
@@ -117,7 +119,10 @@ class NetworkModel : public Model {
     return snapshot;
   }
 
-  Arrays inputs() const override { return probe_.inputs(); }
+  Arrays inputs() const override {
+    return probe_.inputs() + probe_.coordinates(*this) + receptor_coordinates(input_space()) +
+           network_coordinates(wiring(), ProbedSheet(probed_, *this));
+  }
 
   std::vector<Figure> figures() const override {
     std::vector<Figure> figures = probe_.figures(*this);
