@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ._run import Response, Run, open
     from ._running import resume, run, sweep, train
     from ._simulation import Simulation
+    from ._snapshots import Snapshots
 
 __all__ = [
     "LVQ",
@@ -25,6 +26,7 @@ __all__ = [
     "Run",
     "RunError",
     "Simulation",
+    "Snapshots",
     "__version__",
     "measures",
     "open",
@@ -43,6 +45,7 @@ _HOMES = {
     "._run": ("Response", "Run", "open"),
     "._running": ("resume", "run", "sweep", "train"),
     "._simulation": ("Simulation",),
+    "._snapshots": ("Snapshots",),
 }
 
 if not TYPE_CHECKING:

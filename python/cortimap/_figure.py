@@ -11,7 +11,11 @@ from ._types import AnyPath
 
 @dataclass(frozen=True, repr=False)
 class Figure:
-    """A figure of one or more logs. A notebook shows it, and `save` writes it."""
+    """A figure of one or more logs. A notebook shows it, and `save` writes it.
+
+    `cortimap.plot` makes one, and its attributes are that function's arguments. It is drawn each
+    time that it is shown or saved.
+    """
 
     logs: Sequence[AnyPath | _core.Recording]
     name: str

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-import numpy as np
-
 from . import _core
 from ._figure import Figure, plot
-from ._types import Array, Stored
+from ._snapshots import Source
+from ._snapshots import shaped as shaped
+from ._types import Array
 
 if TYPE_CHECKING:
     import xarray
 
 Item = TypeVar("Item")
-TIME_DIMENSIONS = {"measures": "snapshot", "maps": "snapshot", "state": "kept"}
 
 
 class Named(Mapping[str, Item], Generic[Item]):
@@ -43,48 +42,35 @@ class Named(Mapping[str, Item], Generic[Item]):
         return f"<{', '.join(self._names)}>"
 
 
-def shaped(stored: Stored) -> Array:
-    values, dimensions, _, _ = stored
-    return np.asarray(values).reshape([size for _, size, _ in dimensions])
+def to_tree(log: _core.Recording, source: Source | None = None) -> xarray.DataTree:
+    """Its maps and states are read when they are used: from `source`, or else from the log."""
+    from ._xarray import tree_of
 
-
-def read(log: _core.Recording, group: str, name: str, step: int | None = None) -> Array:
-    """At one step, or with none at every step that has it."""
-    if step is None and group == "measures":
-        return np.asarray(log.series(name)[0])
-    if step is None and group in TIME_DIMENSIONS:
-        return np.stack([read(log, group, name, each) for each in log.steps_of(f"{group}/")])
-    return shaped(log.read(f"{group}/{name}", step or 0))
-
-
-def to_tree(log: _core.Recording) -> xarray.DataTree:
-    import xarray
-
-    tree = xarray.DataTree(xarray.Dataset(attrs={"title": log.title, "model": log.model}))
-    tree.attrs.update(seed=log.seed, config=log.config)
-    for group in ("measures", "maps", "state", "inputs", "final"):
-        for name in log.arrays_in(group):
-            _, dimensions, long_name, units = log.read(f"{group}/{name}", 0)
-            names = [dimension for dimension, _, _ in dimensions]
-            coordinates: dict[str, Any] = {d: labels for d, _, labels in dimensions if labels}
-            if time := TIME_DIMENSIONS.get(group):
-                names.insert(0, time)
-                coordinates["step"] = (time, log.steps_of(f"{group}/"))
-            attributes = {"long_name": long_name, "units": units}
-            tree[f"{group}/{name}"] = xarray.DataArray(
-                read(log, group, name), coordinates, names, attrs=attributes
-            )
-    return tree
+    return tree_of(source or (lambda: log), log)
 
 
 class Observation(Named[Any]):
-    """The measures and maps of one moment, by name. A notebook shows it as a picture."""
+    """The measures and maps of one moment, by name. A notebook shows it as a picture.
+
+    Attributes:
+        step: How many steps the model had learnt from.
+        measures: The value of each measure.
+        maps: Each map, as a NumPy array.
+        notes: Why a measure is undefined, or what else its reader must know.
+    """
+
+    step: int
+    measures: dict[str, float]
+    maps: dict[str, Array]
+    notes: dict[str, str]
 
     def __init__(self, log: _core.MemoryLog) -> None:
         self._log = log
         self.step = log.steps_of("maps/")[-1]
         self.measures = {name: float(log.series(name)[0][-1]) for name in log.arrays_in("measures")}
-        self.maps = {name: read(log, "maps", name, self.step) for name in log.arrays_in("maps")}
+        self.maps = {
+            name: shaped(log.read(f"maps/{name}", self.step)) for name in log.arrays_in("maps")
+        }
         self.notes = log.notes()
         both: dict[str, Any] = self.maps | self.measures
         super().__init__(list(both), both.__getitem__)
@@ -92,6 +78,15 @@ class Observation(Named[Any]):
     def plot(self, name: str = "", **style: Any) -> Figure:
         """See `cortimap.plot`."""
         return plot([self], name, **style)
+
+    def to_xarray(self) -> xarray.Dataset:
+        """The maps and measures, with named dimensions, units and the positions of the units.
+
+        A measure that has the name of a map is `NAME_measure`.
+        """
+        from ._xarray import last_moment_of
+
+        return last_moment_of(self._log)
 
     def _recording(self) -> _core.Recording:
         return self._log

@@ -14,13 +14,31 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._figure import Figure, plot
-from ._recording import Named, Observation, read, to_tree
+from ._recording import Named, Observation, to_tree
+from ._snapshots import Snapshots, Source, shaped
 from ._tables import held_or_named, real_numbers, to_frame
 from ._types import AnyPath, Array, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
     import xarray
+
+
+def _stamp_of(path: Path) -> tuple[int, ...] | None:
+    """It changes when the file is written or replaced."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None  # opening the log says what is wrong
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _history_of(log: _core.Log, count: int) -> list[object]:
+    """The steps and measures of the first snapshots, by which runs of one config are told apart."""
+    steps = log.steps_of("maps/")[:count]
+    kept = [step for step in log.steps_of("state/") if step <= steps[-1]]
+    series = (np.asarray(log.series(name)[0]) for name in log.arrays_in("measures"))
+    return [steps, kept, *(values[:count].tobytes() for values in series)]
 
 
 class Response(dict[str, Array]):
@@ -30,7 +48,7 @@ class Response(dict[str, Array]):
 
     @cached_property
     def picture(self) -> bytes:
-        """As a PNG."""
+        """The activities, drawn as a PNG."""
         return self._found.picture()
 
     def __getstate__(self) -> dict[str, bytes]:
@@ -45,7 +63,18 @@ class Run(os.PathLike[str]):
 
     Arrays are read when they are asked for, and have the dimensions that they have in the log: in
     `maps`, `measures` and `state` the first is time, so `run.maps["ocularity"][-1]` is the last.
+
+    Attributes:
+        path: The log's file.
+        title: The experiment in a line.
+        model: The kind of model, such as "som".
+        seed: The seed of every random draw.
     """
+
+    path: Path
+    title: str
+    model: str
+    seed: int
 
     def __init__(self, path: AnyPath) -> None:
         self.path = Path(path).absolute()
@@ -62,8 +91,35 @@ class Run(os.PathLike[str]):
             raise _core.InputError(f"{self.path}: has been replaced by another run")
         return log
 
-    def _group(self, group: str) -> Mapping[str, Array]:
-        return Named(self._log().arrays_in(group), lambda name: read(self._log(), group, name))
+    def _as_it_is_now(self) -> tuple[_core.Log, Source]:
+        """The log, and a way to open it again that refuses if its snapshots may have changed."""
+        stamp = _stamp_of(self.path)
+        log = self._log()
+        count = len(log.steps_of("maps/"))
+        # A log that is not complete grows, and is rewritten by `resume`.
+        history = None if log.is_complete else _history_of(log, count)
+
+        def reopen() -> _core.Log:
+            again = self._log()
+            if _stamp_of(self.path) == stamp or (history and history == _history_of(again, count)):
+                return again
+            raise _core.InputError(
+                f"{self.path}: has changed since this array was taken from it; take it again, and"
+                " use np.asarray or xarray's load to keep one in memory"
+            )
+
+        return log, reopen
+
+    def _fixed(self, group: str) -> Mapping[str, Array]:
+        names = self._log().arrays_in(group)
+        return Named(names, lambda name: shaped(self._log().read(f"{group}/{name}", 0)))
+
+    def _over_time(self, group: str) -> Mapping[str, Snapshots]:
+        def snapshots(name: str) -> Snapshots:
+            log, source = self._as_it_is_now()
+            return Snapshots(source, f"{group}/{name}", log.steps_of(f"{group}/"))
+
+        return Named(self._log().arrays_in(group), snapshots)
 
     def __fspath__(self) -> str:
         self._log()
@@ -76,6 +132,7 @@ class Run(os.PathLike[str]):
 
     @property
     def is_complete(self) -> bool:
+        """Whether the run has reached its last step."""
         return self._log().is_complete
 
     @property
@@ -90,25 +147,29 @@ class Run(os.PathLike[str]):
 
     @property
     def measures(self) -> Mapping[str, Array]:
-        return self._group("measures")
+        """Each measure at each of `steps`, with NaN where it is undefined."""
+        names = self._log().arrays_in("measures")
+        return Named(names, lambda name: shaped(self._log().series(name)))
 
     @property
-    def maps(self) -> Mapping[str, Array]:
-        return self._group("maps")
+    def maps(self) -> Mapping[str, Snapshots]:
+        """Each map at each of `steps`. An index in time reads only those snapshots."""
+        return self._over_time("maps")
 
     @property
-    def state(self) -> Mapping[str, Array]:
-        return self._group("state")
+    def state(self) -> Mapping[str, Snapshots]:
+        """Each array that learning changes, at each of `state_steps`. It is read as a map is."""
+        return self._over_time("state")
 
     @property
     def inputs(self) -> Mapping[str, Array]:
         """What was fixed before training, such as the names of the features."""
-        return self._group("inputs")
+        return self._fixed("inputs")
 
     @property
     def final(self) -> Mapping[str, Array]:
         """Results that exist only at the end, such as a confusion matrix."""
-        return self._group("final")
+        return self._fixed("final")
 
     @property
     def summary(self) -> dict[str, float]:
@@ -122,11 +183,15 @@ class Run(os.PathLike[str]):
 
     @property
     def figures(self) -> Mapping[str, Figure]:
+        """The figures that the log describes, each of the last snapshot."""
         return Named(self._log().figure_names(), lambda name: plot(self, name))
 
     def to_xarray(self) -> xarray.DataTree:
-        """The whole log, with named dimensions, units, and `step` as a coordinate."""
-        return to_tree(self._log())
+        """The whole log, with named dimensions, units, and steps and positions as coordinates.
+
+        Maps and states stay in the file, and only the snapshots that are selected are read.
+        """
+        return to_tree(*self._as_it_is_now())
 
     def present(
         self,
