@@ -4,9 +4,8 @@
 #include "experiment/run/present.hpp"
 #include "experiment/run/request.hpp"
 #include "experiment/run/run.hpp"
-#include "python/bindings/conversions.hpp"
+#include "python/bindings/user_code.hpp"
 #include "python/bindings/waiting.hpp"
-#include "sim/config/toml.hpp"
 #include "sim/core/abandon.hpp"
 
 namespace cortimap::python {
@@ -28,12 +27,12 @@ nb::bytes draw(const std::vector<Path>& logs, const std::vector<const Recording*
 
 MemoryLog show_stimulus(const Path& log, const std::string& stimulus,
                         const std::optional<Numbers<float>>& given, nb::handle settings,
-                        std::optional<Step> step, Seed seed) {
+                        std::optional<Step> step, Seed seed, const nb::object& allowed) {
+  PythonCode code(allowed);
+  const UserCode::InUse in_use(&code);
   PresentRequest request{.log = log, .stimulus = stimulus, .step = step, .seed = seed};
   if (given) request.given.emplace(given->shape(given->ndim() - 1), copy_of(*given));
-  const Value changes = to_value(settings, "set");
-  for (const auto& [key, value] : changes.entries())
-    request.assignments.push_back(key + '=' + to_toml(value));
+  request.assignments = to_assignments(settings);
   return result_of([&](Watch&) { return present(request); });
 }
 
@@ -131,7 +130,7 @@ void bind_logs(nb::module_& module) {
   module.def("plot", draw, "logs"_a, "recordings"_a, "figure"_a, "steps"_a, "output"_a,
              "width_mm"_a.none(), "dpi"_a, "font_size_pt"_a, "range"_a, "over_time"_a);
   module.def("present", show_stimulus, "log"_a, "stimulus"_a, "given"_a.none(), "settings"_a,
-             "step"_a.none(), "seed"_a);
+             "step"_a.none(), "seed"_a, "code"_a);
   module.def("analyze", measure_map, "maps"_a, "is_orientation"_a, "angles"_a.none(), "periodic"_a,
              "pixel_mm"_a.none(), "equal_eyes"_a.none());
 }

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ._run import Response, Run, open
     from ._running import resume, run, sweep, train
     from ._simulation import Simulation
+    from ._snapshots import Snapshots
 
 __all__ = [
     "LVQ",
@@ -32,6 +33,7 @@ __all__ = [
     "RunError",
     "Schedule",
     "Simulation",
+    "Snapshots",
     "Verdicts",
     "__version__",
     "in_blocks",
@@ -58,6 +60,7 @@ _HOMES = {
     "._run": ("Response", "Run", "open"),
     "._running": ("resume", "run", "sweep", "train"),
     "._simulation": ("Simulation",),
+    "._snapshots": ("Snapshots",),
 }
 
 if not TYPE_CHECKING:

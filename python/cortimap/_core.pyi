@@ -200,6 +200,7 @@ def present(
     settings: Settings,
     step: int | None,
     seed: int,
+    code: object,
 ) -> MemoryLog: ...
 def analyze(
     maps: Mapping[str, Sequence[Array]],

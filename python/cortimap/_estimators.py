@@ -19,8 +19,8 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from . import _core
-from ._code import Code
 from ._class_probabilities import Calibration, remoteness
+from ._code import Code
 from ._run import Run
 from ._sparse import Data, Rows, dense, for_each_piece, require_room_if_dense
 from ._stored_map import StoredMap

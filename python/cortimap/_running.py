@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._code import Code, Offers
-from ._request import Config, Measures, Stimuli, changed, code_for_log, name_of, read_config
 from ._progress import ProgressBar
+from ._request import Config, Measures, Stimuli, changed, code_for_log, name_of, read_config
 from ._run import Run
 from ._tables import held_or_named, tell_of_columns
 from ._types import AnyPath, Progress, Settings
