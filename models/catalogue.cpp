@@ -2,6 +2,8 @@
 
 #include "models/probe.hpp"
 #include "models/subject.hpp"
+#include "sim/network/learning_rule.hpp"
+#include "sim/network/response_function.hpp"
 #include "sim/stimuli/patterns/pattern.hpp"
 
 namespace cortimap {
@@ -47,6 +49,10 @@ Builder<Probe> declare_probe(const Schema& schema, const std::string& name) {
 
 void add_to_catalogue(Kind<Pattern> pattern) { add_kind(pattern_kinds(), std::move(pattern)); }
 void add_to_catalogue(Kind<Probe> probe) { add_kind(known_probes(), std::move(probe)); }
+void add_to_catalogue(Kind<LearningRule> rule) { add_kind(rule_kinds(), std::move(rule)); }
+void add_to_catalogue(Kind<ResponseFunction> response) {
+  add_kind(response_kinds(), std::move(response));
+}
 void add_to_catalogue(Kind<Model> model) { add_kind(known_models(), std::move(model)); }
 void add_to_catalogue(Kind<Subject> subject) { add_kind(known_subjects(), std::move(subject)); }
 

@@ -7,9 +7,11 @@
 
 namespace cortimap {
 
+class LearningRule;
 class Model;
 class Pattern;
 class Probe;
+class ResponseFunction;
 class Subject;
 
 const std::vector<Kind<Model>>& model_kinds();
@@ -21,6 +23,8 @@ void add_to_catalogue(Kind<Model> model);
 void add_to_catalogue(Kind<Subject> subject);
 void add_to_catalogue(Kind<Pattern> pattern);
 void add_to_catalogue(Kind<Probe> probe);
+void add_to_catalogue(Kind<LearningRule> rule);
+void add_to_catalogue(Kind<ResponseFunction> response);
 
 // Each is defined in the file of its name.
 Kind<Model> competitive_model();

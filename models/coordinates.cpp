@@ -57,12 +57,14 @@ Arrays lattice_coordinates(const Lattice& lattice, const std::string& prefix) {
 }
 
 Arrays sheet_coordinates(const SheetGeometry& sheet, const std::string& prefix,
-                         const std::vector<Index>& places) {
-  const Index count = std::ssize(places);
-  const std::vector<double> positions =
-      tabulated(count, [&](Index i) { return sheet.position(places[i]); });
-  return plane_coordinates(prefix + "unit", {{prefix + "row", count}}, positions,
-                           {{prefix + "column", count}}, positions, "the unit");
+                         const SheetPlaces& places) {
+  const auto positions = [&](int axis) {
+    return tabulated(std::ssize(places[axis]),
+                     [&](Index i) { return sheet.position(axis, places[axis][i]); });
+  };
+  return plane_coordinates(
+      prefix + "unit", {{prefix + "row", std::ssize(places[row_axis])}}, positions(row_axis),
+      {{prefix + "column", std::ssize(places[column_axis])}}, positions(column_axis), "the unit");
 }
 
 Arrays picture_coordinates(const std::string& name, const Dimension& rows, const Dimension& columns,
@@ -97,9 +99,13 @@ Arrays feature_coordinates(const Arrays& inputs, const InputSpace& space) {
   return arrays;
 }
 
-std::vector<Index> places_from(Index first, Index count) {
-  std::vector<Index> places(count);
-  std::iota(places.begin(), places.end(), first);
+SheetPlaces central_places(const SheetGeometry& sheet, const Lattice& window) {
+  SheetPlaces places;
+  for (const int axis : {row_axis, column_axis}) {
+    const Index size = window.extent()[axis];
+    places[axis].resize(size);
+    std::iota(places[axis].begin(), places[axis].end(), (sheet.size(axis) - size) / 2);
+  }
   return places;
 }
 

@@ -11,6 +11,9 @@
 
 namespace cortimap {
 
+/// Some of the rows of a sheet, and some of its columns.
+using SheetPlaces = PerAxis<std::vector<Index>>;
+
 /// NAME_y and NAME_x, from the distances down and to the right of the origin.
 Arrays plane_coordinates(const std::string& name, Dimensions rows, std::vector<double> down,
                          Dimensions columns, std::vector<double> right, const std::string& of_what,
@@ -20,7 +23,7 @@ Arrays plane_coordinates(const std::string& name, Dimensions rows, std::vector<d
 Arrays lattice_coordinates(const Lattice& lattice, const std::string& prefix = "");
 /// Of the dimensions PREFIXrow and PREFIXcolumn, which have these rows and columns of the sheet.
 Arrays sheet_coordinates(const SheetGeometry& sheet, const std::string& prefix,
-                         const std::vector<Index>& places);
+                         const SheetPlaces& places);
 /// Of a picture that is centred on the origin, with so many pixels per unit of length.
 Arrays picture_coordinates(const std::string& name, const Dimension& rows, const Dimension& columns,
                            double density);
@@ -33,8 +36,8 @@ Arrays feature_coordinates(const Arrays& inputs, const InputSpace& space);
 inline double pixel_position(Index index, Index size, double density) {
   return share(2 * index + 1 - size, 2) / density;
 }
-/// So many indices, from `first` on.
-std::vector<Index> places_from(Index first, Index count);
+/// Those of a window in the middle of the sheet.
+SheetPlaces central_places(const SheetGeometry& sheet, const Lattice& window);
 Arrays operator+(Arrays first, Arrays second);
 
 }  // namespace cortimap

@@ -14,6 +14,8 @@ class Probe {
   virtual Snapshot observe(const Model& model, const ObservationTime& when) const = 0;
   virtual Arrays inputs() const { return {}; }
   virtual std::vector<Figure> figures(const Model& model) const = 0;
+  /// Of its maps, as models/coordinates.hpp makes them.
+  virtual Arrays coordinates(const Model& /*model*/) const { return {}; }
 };
 
 /// Declares `kind`, which is `name` where that is a kind of probe, and then the keys of that kind.

@@ -7,6 +7,8 @@
 #include "experiment/config/shipped.hpp"
 #include "models/catalogue.hpp"
 #include "sim/config/toml.hpp"
+#include "sim/network/learning_rule.hpp"
+#include "sim/network/response_function.hpp"
 #include "sim/stimuli/patterns/pattern.hpp"
 
 namespace cortimap {
@@ -36,6 +38,15 @@ Value config_for(const std::string& name) {
   if (std::ranges::count(probe_kinds(), name, &Kind<Probe>::name) > 0) {
     config.set({"stimulus", "kind"}, {std::string("blobs")});
     config.set({"probe", name}, {});
+    return config;
+  }
+  const bool is_rule = std::ranges::count(rule_kinds(), name, &Kind<LearningRule>::name) > 0;
+  if (is_rule || std::ranges::count(response_kinds(), name, &Kind<ResponseFunction>::name) > 0) {
+    config.set({"model"}, {std::string("network")});
+    config.set({"sheet", "retina"}, {});
+    config.set({"sheet", "cortex"}, {});
+    config.set(is_rule ? Key{"projection", "afferent", "rule"} : Key{"sheet", "cortex", "response"},
+               {name});
     return config;
   }
   if (std::ranges::count(known, name) == 0) {
@@ -78,9 +89,11 @@ std::string list_catalogue() {
   return fmt::format(
       "Models (cortimap describe NAME)\n{}\nSubjects, for stimulus.kind\n{}\n"
       "Patterns, for stimulus.kind\n{}\nProbes, for [probe.NAME] and cortimap probe\n{}\n"
+      "Rules of a network's projection: w += rate / n times this, of input x and output y\n{}\n"
+      "Responses of a network's sheet, to u = input - threshold\n{}\n"
       "Configs (cortimap run NAME)\n{}",
       list_of(model_kinds()), list_of(subject_kinds()), list_of(pattern_kinds()),
-      list_of(probe_kinds()), aligned(configs));
+      list_of(probe_kinds()), list_of(rule_kinds()), list_of(response_kinds()), aligned(configs));
 }
 
 std::string describe(const std::string& name) {

@@ -7,9 +7,9 @@ namespace {
 
 void append_prefixed(Arrays more, const std::string& prefix, Arrays& arrays) {
   for (Array& array : more) {
-    array.name.insert(0, prefix);
+    array.name.insert(array.name.rfind('/') + 1, prefix);
     for (Dimension& dimension : array.dimensions) dimension.name.insert(0, prefix);
-    arrays.push_back(std::move(array));
+    if (std::ranges::count(arrays, array) == 0) arrays.push_back(std::move(array));
   }
 }
 
@@ -40,13 +40,22 @@ bool clash(const Snapshot& a, const Snapshot& b) {
          });
 }
 
+/// Maps of one shape may still lie in different places.
+bool lie_elsewhere(const Arrays& inputs, const Arrays& coordinates) {
+  return std::ranges::any_of(coordinates, [&](const Array& positions) {
+    const Array* taken = find_array(inputs, positions.name);
+    return taken != nullptr && *taken != positions;
+  });
+}
+
 }  // namespace
 
 ProbeSet::ProbeSet(const Named& probes, const Model& model, Context context) {
   context.surface = model.input_space();
   for (const auto& [name, build] : probes) {
     std::unique_ptr<Probe> probe = build(context);
-    const bool needs_prefix = clash(observe(model, {}), probe->observe(model, {}));
+    const bool needs_prefix = clash(observe(model, {}), probe->observe(model, {})) ||
+                              lie_elsewhere(inputs(model), probe->coordinates(model));
     entries_.push_back({std::move(probe), needs_prefix ? name + '_' : ""});
   }
 }
@@ -69,7 +78,10 @@ Snapshot ProbeSet::observe(const Model& model, const ObservationTime& when) cons
 
 Arrays ProbeSet::inputs(const Model& model) const {
   Arrays arrays = model.inputs();
-  for (const auto& [probe, prefix] : entries_) append_prefixed(probe->inputs(), prefix, arrays);
+  for (const auto& [probe, prefix] : entries_) {
+    append_prefixed(probe->inputs(), prefix, arrays);
+    append_prefixed(probe->coordinates(model), prefix, arrays);
+  }
   return arrays;
 }
 

@@ -8,6 +8,7 @@
 #include "experiment/run/branch.hpp"
 #include "experiment/run/finding.hpp"
 #include "models/catalogue.hpp"
+#include "models/coordinates.hpp"
 #include "sim/config/toml.hpp"
 #include "sim/core/spelling.hpp"
 
@@ -34,7 +35,8 @@ MemoryLog probe_model(const Model& model, const RunHeader& header, const Path& l
   Snapshot snapshot = probe->observe(model, {step, true});
   snapshot.step = step;
   return finding_of(header, log, fmt::format("The probe {} at step {}", name, with_commas(step)),
-                    probe->figures(model), std::move(snapshot), probe->inputs());
+                    probe->figures(model), std::move(snapshot),
+                    probe->inputs() + probe->coordinates(model));
 }
 
 MemoryLog probe_log(const Path& log, std::optional<Step> step, const std::string& name,

@@ -75,17 +75,14 @@ void observe_feature(const FeatureAxis& axis, const Matrix& peaks, const Lattice
       {name + "_selectivity", window.dimensions(), found.selectivity, "selectivity for " + name});
 }
 
-/// The rows of a square sheet that lie on either side of its window.
-Index margin_of(const ProbedSheet& probed) {
-  return probed.sheet.lattice.indices(probed.unit_of_sheet(0))[row_axis];
-}
-
 }  // namespace
 
-std::vector<Index> sampled_places(const ProbedSheet& probed) {
-  std::vector<Index> places(sampled_along_a_side);
-  for (Index i = 0; i < sampled_along_a_side; ++i)
-    places[i] = margin_of(probed) + sampled_place(i, probed.window.extent()[row_axis]);
+SheetPlaces sampled_places(const ProbedSheet& probed) {
+  SheetPlaces places;
+  for (const int axis : {row_axis, column_axis}) {
+    for (Index i = 0; i < sampled_along_a_side; ++i)
+      places[axis].push_back(probed.margin(axis) + sampled_place(i, probed.window.extent()[axis]));
+  }
   return places;
 }
 
@@ -220,8 +217,7 @@ Arrays FeatureMapProbe::coordinates(const Model& model) const {
   const ProbedSheet probed(parameters_.sheet, model);
   if (!probed.sheet.geometry) return lattice_coordinates(probed.window);
   const SheetGeometry& sheet = *probed.sheet.geometry;
-  return sheet_coordinates(sheet, "",
-                           places_from(margin_of(probed), probed.window.extent()[row_axis])) +
+  return sheet_coordinates(sheet, "", central_places(sheet, probed.window)) +
          sheet_coordinates(sheet, "sampled_", sampled_places(probed));
 }
 

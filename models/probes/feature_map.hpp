@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/measures/field.hpp"
+#include "models/coordinates.hpp"
 #include "models/probe.hpp"
 #include "models/probes/pattern_sweep.hpp"
 
@@ -30,7 +31,7 @@ class FeatureMapProbe : public Probe {
   Snapshot observe(const Model& model, const ObservationTime& when) const override;
   Arrays inputs() const override;
   /// Of the window, and on a sheet with coordinates of the units that are sampled from it.
-  Arrays coordinates(const Model& model) const;
+  Arrays coordinates(const Model& model) const override;
   std::vector<Figure> figures(const Model& model) const override;
 
  private:
@@ -48,7 +49,7 @@ inline constexpr Index sampled_along_a_side = 6;
 inline Index sampled_place(Index i, Index size) {
   return (2 * i + 1) * size / (2 * sampled_along_a_side);
 }
-/// Their rows, which are their columns too, as a square sheet numbers them.
-std::vector<Index> sampled_places(const ProbedSheet& probed);
+/// Their rows and columns, as the sheet numbers them.
+SheetPlaces sampled_places(const ProbedSheet& probed);
 
 }  // namespace cortimap

@@ -14,10 +14,13 @@ Lattice window_of(const SheetInfo& info, const ProbedSheet::Parameters& paramete
   if (!info.geometry)
     throw ParameterError(key, "needs a sheet that has coordinates, as in a network");
   const SheetGeometry& sheet = *info.geometry;
-  const Index size =
-      sheet.size - 2 * sheet.whole_units(std::max((sheet.side - *parameters.window) / 2, 0.0));
-  if (size < 4) throw ParameterError(key, "is less than 4 units wide");
-  return size == sheet.size ? info.lattice : Lattice({.shape = {size, size}});
+  std::vector<Index> shape;
+  for (const int axis : {row_axis, column_axis}) {
+    const double margin = std::max((sheet.side(axis) - *parameters.window) / 2, 0.0);
+    shape.push_back(sheet.size(axis) - 2 * sheet.whole_units(margin));
+  }
+  if (std::ranges::min(shape) < 4) throw ParameterError(key, "is less than 4 units wide");
+  return shape == info.lattice.shape() ? info.lattice : Lattice({.shape = shape});
 }
 
 /// Units that are tested together, and the point on which the pattern is centred for them.
@@ -37,20 +40,25 @@ std::vector<TestedBlock> blocks_of(const ProbedSheet& probed, bool has_seam) {
   }
   constexpr Index most_along_a_side = 12;
   const SheetGeometry& sheet = *probed.sheet.geometry;
-  const Index size = probed.window.extent()[row_axis];
-  const Index span = std::max(1 + sheet.whole_units(sheet.side - 2 * probed.sheet.reach - 1e-4),
-                              divide_up(size, most_along_a_side));
-  const auto middle = [&](Index band) {
-    const Index margin = (sheet.size - size) / 2;
-    return std::midpoint(sheet.position(margin + band * span),
-                         sheet.position(margin + std::min((band + 1) * span, size) - 1));
+  const PerAxis<Index>& size = probed.window.extent();
+  PerAxis<Index> span{};
+  for (const int axis : {row_axis, column_axis}) {
+    span[axis] = std::max(1 + sheet.whole_units(sheet.side(axis) - 2 * probed.sheet.reach - 1e-4),
+                          divide_up(size[axis], most_along_a_side));
+  }
+  const auto middle = [&](int axis, Index band) {
+    const Index last = std::min((band + 1) * span[axis], size[axis]) - 1;
+    return std::midpoint(sheet.position(axis, probed.margin(axis) + band * span[axis]),
+                         sheet.position(axis, probed.margin(axis) + last));
   };
-  const Index bands = divide_up(size, span);
-  std::vector<TestedBlock> blocks(square(bands));
-  for (Index i = 0; i < square(bands); ++i)
-    blocks[i].centre = {middle(i % bands), -middle(i / bands)};
-  for (Index unit = 0; unit < units; ++unit)
-    blocks[unit / size / span * bands + unit % size / span].units.push_back(unit);
+  const Index across = divide_up(size[column_axis], span[column_axis]);
+  std::vector<TestedBlock> blocks(across * divide_up(size[row_axis], span[row_axis]));
+  for (Index i = 0; i < std::ssize(blocks); ++i)
+    blocks[i].centre = {middle(column_axis, i % across), -middle(row_axis, i / across)};
+  for (Index unit = 0; unit < units; ++unit) {
+    const auto [layer, row, column] = probed.window.indices(unit);
+    blocks[row / span[row_axis] * across + column / span[column_axis]].units.push_back(unit);
+  }
   return blocks;
 }
 
@@ -106,8 +114,7 @@ ProbedSheet::ProbedSheet(const Parameters& parameters, const Model& model)
 
 Index ProbedSheet::unit_of_sheet(Index unit) const {
   PerAxis<Index> at = window.indices(unit);
-  for (int axis = 0; axis < 3; ++axis)
-    at[axis] += (sheet.lattice.extent()[axis] - window.extent()[axis]) / 2;
+  for (int axis = 0; axis < 3; ++axis) at[axis] += margin(axis);
   return sheet.lattice.unit_at(at);
 }
 

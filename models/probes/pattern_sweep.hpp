@@ -40,6 +40,10 @@ struct ProbedSheet {
 
   ProbedSheet(const Parameters& parameters, const Model& model);
 
+  /// The units that lie on either side of the window.
+  Index margin(int axis) const {
+    return (sheet.lattice.extent()[axis] - window.extent()[axis]) / 2;
+  }
   /// A unit of the window, as the sheet numbers it.
   Index unit_of_sheet(Index unit) const;
 

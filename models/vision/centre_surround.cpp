@@ -6,7 +6,7 @@
 #include "models/coordinates.hpp"
 #include "sim/config/schema.hpp"
 #include "sim/data/scaling.hpp"
-#include "sim/kernels/cpu/scotoma.hpp"
+#include "sim/kernels/cpu/network/scotoma.hpp"
 
 namespace cortimap {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/probes/pattern_sweep.hpp"
+#include "sim/network/wiring.hpp"
 
 namespace cortimap {
 

@@ -63,7 +63,8 @@ std::any PythonCode::kind(Role role, const Value& name) {
       case Role::model: return python_model(part);
       case Role::stimulus: return python_stimulus(part);
       case Role::probe: return python_measure(part);
-      default: break;
+      case Role::rule: return python_rule(part);
+      case Role::response: return python_response(part);
     }
     throw InternalError("code has no such role");
   });
@@ -78,7 +79,7 @@ void PythonCode::allow(const std::string& module) {
 }
 
 bool PythonCode::has_any() const {
-  return in_python([&] { return nb::len(code_->attr("objects")) > 0; });
+  return in_python([&] { return nb::len(nb::handle(code_->attr("objects"))) > 0; });
 }
 
 PartArguments::PartArguments(const Held& part, const Schema& schema) {

@@ -76,6 +76,9 @@ Kind<Product> kind_of(const Held& part, std::function<Builder<Product>(const Sch
 Kind<Model> python_model(const Held& part);
 Kind<Subject> python_stimulus(const Held& part);
 Kind<Probe> python_measure(const Held& part);
+/// A Kind<LearningRule>, and a Kind<ResponseFunction>.
+std::any python_rule(const Held& part);
+std::any python_response(const Held& part);
 
 /// From (measures, maps), as cortimap/_records.py gives them.
 Snapshot to_snapshot(nb::handle observed);

@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 from ._checksum import checksum
-from ._functions import MeasureFunction, StimulusFunction
+from ._functions import MeasureFunction, ResponseFunction, RuleFunction, StimulusFunction
 from ._model_driver import ModelClass
 from ._types import AnyPath
 
@@ -25,6 +25,8 @@ ROLES: dict[str, Callable[[str, Any], object]] = {
     "model": ModelClass,
     "stimulus": StimulusFunction,
     "measure": MeasureFunction,
+    "rule": RuleFunction,
+    "response": ResponseFunction,
 }
 PACKAGE = Path(__file__).parent
 

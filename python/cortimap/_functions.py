@@ -180,11 +180,35 @@ class Measurer:
     def observe(self, model: _core.LentModel) -> Observed:
         from ._frozen import LentSimulation
 
-        with Blame(self._label, model.step):
+        def named() -> Mapping[str, Any]:
             found = self._call(model.step, LentSimulation(model))
-            return self._observer.record(
-                found if isinstance(found, Mapping) else {self._name: found}
-            )
+            return found if isinstance(found, Mapping) else {self._name: found}
+
+        with Blame(self._label, model.step):
+            return self._observer.record(named)
 
     def figures(self) -> str:
         return self._observer.figures()
+
+
+class ArrayFunction(FunctionPart):
+    """One that gives an array of the shape of its first."""
+
+    def build(self, arguments: _core.Arguments) -> Callable[..., Array]:
+        call = self.bound(arguments)
+
+        def checked(step: int, first: Array, *others: Array) -> Array:
+            with Blame(self.label, step):
+                return finite_numbers(call(step, first, *others), first.shape)
+
+        return checked
+
+
+class RuleFunction(ArrayFunction):
+    role = "rule"
+    arguments = ("w", "x", "y")
+
+
+class ResponseFunction(ArrayFunction):
+    role = "response"
+    arguments = ("u",)

@@ -168,7 +168,7 @@ class ModelDriver:
 
     def observe(self) -> Observed:
         with Blame(self._label, self.step):
-            return self._observer.record(self._frozen(self._model.observe))
+            return self._observer.record(lambda: self._frozen(self._model.observe))
 
     def figures(self) -> str:
         if self._observer.first is None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -23,6 +24,20 @@ Observed: TypeAlias = tuple[list[Measure], list[Named]]
 
 AXES = {1: ["unit"], 2: ["row", "column"], 3: ["layer", "row", "column"]}
 ANGLES = {"orientation": np.pi, "direction": 2 * np.pi}
+
+
+is_recording = ContextVar("is_recording", default=False)
+
+
+class Noted(float):
+    """A measure with what its reader must know, which a log keeps in place of a warning."""
+
+    note: str
+
+    def __new__(cls, value: float, note: str = "") -> Noted:
+        number = super().__new__(cls, value)
+        number.note = note
+        return number
 
 
 def checked_name(name: object) -> str:
@@ -59,7 +74,12 @@ class Observer:
         self._styles = styles or {}
         self.first: dict[str, Array] | None = None
 
-    def record(self, found: Mapping[str, Any]) -> Observed:
+    def record(self, observe: Callable[[], Mapping[str, Any]]) -> Observed:
+        token = is_recording.set(True)
+        try:
+            found = observe()
+        finally:
+            is_recording.reset(token)
         if not isinstance(found, Mapping):
             raise _core.InputError(f"expected a dict of numbers and arrays, not {type(found)}")
         arrays = {checked_name(name): _numbers(name, value) for name, value in found.items()}

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._map_quality import quality, u_matrix
+from ._records import Noted, is_recording
 from ._tables import unmasked
 from ._types import Array
 
@@ -54,13 +55,15 @@ def _analyze(
     maps = {name: _parts(name, x) for name, x in arrays.items() if x is not None}
     text, found = _core.analyze(maps, is_orientation, angles, periodic, pixel_mm, equal_eyes)
     result = json.loads(text)
+    notes = result.get("measure_notes", {})
     measures = Measures(
         {name: math.nan if x is None else x for name, x in result["measures"].items()}
     )
-    measures.notes = result.get("measure_notes", {})
+    measures.update({name: Noted(measures[name], note) for name, note in notes.items()})
+    measures.notes = notes
     measures.assumptions = result.get("notes", [])
     for name in ("column_spacing", "pinwheel_count", "right_eye_share"):
-        if name in measures.notes:
+        if name in notes and not is_recording.get():
             warnings.warn(f"{name}: {measures.notes[name]}", UserWarning, stacklevel=3)
     return measures, found
 

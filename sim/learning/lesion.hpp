@@ -11,8 +11,12 @@ namespace cortimap {
 
 /// The [lesion] table. A phase that sets it makes a lesion part-way through a run.
 struct Lesion {
+  // Each is a region, or a list of them.
   Value sheet;
   Value receptors;
+
+  /// Those of one of the two, less any empty table.
+  static std::vector<Value> regions_in(const Value& given);
 
   void declare(const Schema& schema);
   void declare_receptors(const Schema& schema);
@@ -39,8 +43,10 @@ class ReceptorLesion {
     float high;
   };
 
+  static std::vector<Interval> box_of(const Value& region, const Stimulus& stimulus);
+
   std::vector<Index> silent_receptors_;
-  std::vector<Interval> numb_box_;
+  std::vector<std::vector<Interval>> numb_boxes_;
 };
 
 }  // namespace cortimap

@@ -33,15 +33,16 @@ Value read_fields(Schedule& schedule, const Schema& fields, const Value& table,
   if (!ends_by_time_constant(fields, table)) schedule.time_constant.reset();
 
   // An end that the default decay cannot reach is approached in a straight line.
-  const bool touches_zero = !schedule.time_constant && (schedule.from == 0 || schedule.to == 0);
+  const bool touches_zero = !schedule.time_constant && schedule.from * schedule.to <= 0;
   schedule.decay = touches_zero ? Schedule::Decay::linear : Schedule::Decay::exponential;
   fields.choose("decay", schedule.decay, {"exponential", "linear", "inverse_time"}, "");
   fields.reject_unknown_keys();
 
   const bool is_linear = schedule.decay == Schedule::Decay::linear;
   if (touches_zero && !is_linear && !schedule.is_constant()) {
-    throw ConfigError(table.where, R"('{}' must be "linear" for a schedule to start or end at 0)",
-                      fields.dotted("decay"));
+    throw ConfigError(
+        table.where, R"('{}' must be "linear" for a schedule to start or end at 0, or to cross it)",
+        fields.dotted("decay"));
   }
   if (schedule.time_constant && is_linear) {
     throw ConfigError(table.where, R"('{}' needs decay = "exponential" or "inverse_time")",

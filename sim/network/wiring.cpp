@@ -1,158 +1,66 @@
 #include "sim/network/wiring.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "sim/core/memory.hpp"
 #include "sim/core/text.hpp"
 
 namespace cortimap {
 namespace {
 
-constexpr double most_units_along_a_side = 4096;
-constexpr double widest_field = 1000;  // units from the centre
-
-/// Masked to the field first, and then scaled to the sum 1.
-std::vector<double> gaussian_field(Index radius, double sigma) {
-  std::vector<double> values;
-  for (Index dy = -radius; dy <= radius; ++dy) {
-    for (Index dx = -radius; dx <= radius; ++dx) {
-      const auto squared = static_cast<double>(square(dx) + square(dy));
-      const bool is_inside = squared <= square(static_cast<double>(radius) + 0.5);
-      values.push_back(is_inside ? std::exp(-squared / (2 * square(sigma))) : 0);
-    }
-  }
-  const double sum = std::reduce(values.begin(), values.end());
-  for (double& value : values) value /= sum;
-  return values;
+bool is_driven(const std::string& sheet, const std::vector<ProjectionParameters>& projections) {
+  return std::ranges::any_of(projections, [&](const ProjectionParameters& projection) {
+    return projection.to == sheet && !projection.is_lateral();
+  });
 }
 
-/// Gives the bytes that its weights take.
-double check_field(const SheetGeometry& source, const SheetGeometry& target, double radius,
-                   const std::string& key) {
-  if (radius * source.density() > widest_field)
-    throw ParameterError(key, "spans more than {} units", widest_field);
-  const auto across = static_cast<double>(2 * source.whole_units(radius) + 1);
-  const double tile = 3 * source.density() / target.density() + 1;
-  if (source.is_periodic && across + tile > static_cast<double>(source.size)) {
-    throw ParameterError(key, "makes a field that would wrap round the periodic sheet onto itself");
-  }
-  return sizeof(float) * square(across + tile) * static_cast<double>(target.units());
-}
-
-double check_projection(const Wiring& wiring, const ProjectionParameters& projection) {
-  const std::string table = "projection." + projection.name;
-  if (projection.from.empty()) throw ParameterError(table + ".from", "names no sheet");
-  if (std::ranges::count(wiring.sheets, projection.name, &SheetParameters::name) > 0) {
-    throw ParameterError(table, "has the name of a sheet");
-  }
-  const Index target = wiring.sheet_index(projection.to, table + ".to");
-  const SheetGeometry source =
-      wiring.geometry(wiring.sheet_index(projection.from.front(), table + ".from"));
-  for (const std::string& name : projection.from) {
-    if (wiring.geometry(wiring.sheet_index(name, table + ".from")) != source) {
-      throw ParameterError(table + ".from", "names sheets that differ in side or density");
-    }
-    if (name == projection.to && (projection.from.size() > 1 || wiring.is_input(target))) {
-      throw ParameterError(
-          table + ".from",
-          "makes a lateral projection, which needs that one source, driven by another sheet");
-    }
-  }
-  const double bytes =
-      check_field(source, wiring.geometry(target), projection.radius, table + ".radius");
-  return projection.learns() ? bytes * static_cast<double>(projection.from.size()) : 0;
+/// Within a few per cent of its final activity, a sheet is taken to have reached it.
+Index steps_to_rise(const SheetParameters& sheet, bool settles) {
+  if (sheet.resets) return 0;
+  const auto rounds = static_cast<double>(settles ? sheet.settling_steps : 1);
+  return static_cast<Index>(std::ceil(3 * sheet.time_constant / rounds));
 }
 
 }  // namespace
 
-void SheetParameters::declare(const Schema& schema) {
-  schema.add("side", side, Range::above(0),
-             "The length of the sheet's side. All sheets are centred on the origin.");
-  schema.add("density", density, Range::above(0), "Units per unit of length.");
-  schema.add("threshold", threshold,
-             "Activity is max(0, input - threshold). With homeostasis, the first threshold.");
-  schema.add("settling_steps", settling_steps, Range::at_least(1).at_most(1000),
-             "How often all units update together for each stimulus, in a sheet with lateral "
-             "projections.");
-  schema.add("gain_control", gain_control,
-             "Divide activity p by constant + strength x the local mean of p / constant.");
-  schema.add("gain_strength", gain_strength, Range::at_least(0),
-             "For gain control: how strongly the local mean divides the activity.");
-  schema.add("gain_constant", gain_constant, Range::above(0),
-             "For gain control: what divides the activity where the local mean is 0.");
-  schema.add("gain_radius", gain_radius, Range::at_least(0),
-             "For gain control: the radius of the pool that the local mean is taken over.");
-  schema.add("gain_sigma", gain_sigma, Range::above(0),
-             "For gain control: the standard deviation of the pool's Gaussian.");
-  schema.add("homeostasis", homeostasis,
-             "Move each threshold by rate x (the unit's average activity - target).");
-  schema.add("target_activity", target_activity, Range::at_least(0),
-             "For homeostasis: the average activity that each unit aims at, and starts with.");
-  schema.add("homeostasis_rate", homeostasis_rate, Range::at_least(0),
-             "For homeostasis: how fast the thresholds move.");
-  schema.add("smoothing", smoothing, Range::zero_to_one(),
-             "The share of its old value that a unit's average activity keeps at each step.");
-  schema.applies_only(gain_control, {"gain_strength", "gain_constant", "gain_radius", "gain_sigma"},
-                      "gain_control", "with gain_control = true");
-  schema.applies_only(homeostasis, {"target_activity", "homeostasis_rate"}, "homeostasis",
-                      "with homeostasis = true");
-  if (homeostasis) schema.applies_only_at_start("threshold");
-}
-
-void ProjectionParameters::declare(const Schema& schema) {
-  schema.add("from", from,
-             "The source sheets. A unit's weights from all of them are normalised together.");
-  schema.add("to", to, "The target sheet. If it is the source too, the projection is lateral.");
-  schema.choose("shape", shape, {"random", "gaussian", "centre_surround"},
-                "The weights: a Gaussian times uniform noise, which learns; a fixed Gaussian; or a "
-                "fixed difference of "
-                "two Gaussians. Each Gaussian sums to 1.");
-  schema.add("radius", radius, Range::at_least(0),
-             "The radius of a field, rounded down to whole source units.");
-  schema.add("sigma", sigma, Range::above(0),
-             "The standard deviation of a field's Gaussian, or of its centre.");
-  if (learns()) schema.applies_only_at_start("sigma");
-  if (shape == Shape::centre_surround) {
-    schema.add("surround_sigma", surround_sigma, Range::above(0),
-               "The standard deviation of the surround's Gaussian.");
-  }
-  schema.add("strength", strength,
-             "The projection's gain; negative for inhibition, or for an OFF centre.");
-  if (learns()) {
-    rate.declare(
-        schema, "rate", Range::at_least(0),
-        "The learning rate: w += rate / n x both activities, with n connections per source.");
-  }
-}
-
-std::vector<float> ProjectionParameters::kernel(Index radius_in_units, double density) const {
-  std::vector<double> values = gaussian_field(radius_in_units, sigma * density);
-  if (shape == Shape::centre_surround) {
-    std::ranges::transform(values, gaussian_field(radius_in_units, surround_sigma * density),
-                           values.begin(), std::minus{});
-  }
-  return {values.begin(), values.end()};
-}
-
 void Wiring::declare(const Schema& schema) {
   schema.add("periodic", periodic,
-             "Whether opposite edges join. The sheets must then all have one side.");
-  for (const std::string& name :
-       schema.given("sheet") ? schema.named_tables("sheet") : Key{"retina", "cortex"}) {
-    sheets.emplace_back(SheetParameters{name}).declare(schema.section("sheet").section(name));
-  }
+             "Whether opposite edges join. The sheets must then all have one size.");
+  const Key sheet_names =
+      schema.given("sheet") ? schema.named_tables("sheet") : Key{"retina", "cortex"};
+  // A sheet's keys depend on the projections, but come before theirs.
+  const Schema later = schema.apart();
   for (const std::string& name :
        schema.given("projection") ? schema.named_tables("projection") : Key{"afferent"}) {
-    projections.emplace_back(ProjectionParameters{name})
-        .declare(schema.section("projection").section(name));
+    try {
+      projections.emplace_back(ProjectionParameters{name})
+          .declare(later.section("projection").section(name));
+    } catch (const Error&) {
+      for (const Declaration& declared : later.declarations()) schema.note(declared);
+      throw;
+    }
   }
-  for (const SheetParameters& sheet : sheets) {
-    const bool settles = std::ranges::any_of(projections, [&](const ProjectionParameters& one) {
-      return one.to == sheet.name && one.from == Key{sheet.name};
+  Key inputs = sheet_names;
+  std::erase_if(inputs, [&](const std::string& name) { return is_driven(name, projections); });
+  const auto has = [&](const std::string& sheet, const char* key) {
+    return schema.section("sheet").section(sheet).given(key) != nullptr;
+  };
+  const bool are_eyes = inputs.size() == 2 && !has(inputs[0], "eye") && !has(inputs[1], "colour");
+  for (const std::string& name : sheet_names) {
+    const bool is_divided = std::ranges::any_of(projections, [&](const ProjectionParameters& one) {
+      return one.to == name && one.combination == ProjectionParameters::Combination::divide;
     });
-    schema.applies_only(settles, {"sheet." + sheet.name + ".settling_steps"}, "projection",
-                        "to a sheet with a lateral projection");
+    sheets.emplace_back(SheetParameters{name})
+        .declare(schema.section("sheet").section(name),
+                 {std::ranges::count(inputs, name) > 0,
+                  are_eyes && name == inputs[1] ? InputSheet::Eye::right : InputSheet::Eye::left,
+                  is_divided});
+  }
+  for (const Declaration& declared : later.declarations()) schema.note(declared);
+  const std::vector<std::vector<bool>> together = loops();
+  for (std::size_t i = 0; i < sheets.size(); ++i) {
+    schema.applies_only(together[i][i], {"sheet." + sheets[i].name + ".settling_steps"},
+                        "projection",
+                        "to a sheet with a lateral projection, or in a loop with no delay");
   }
 }
 
@@ -165,8 +73,17 @@ Index Wiring::sheet_index(const std::string& name, const std::string& key) const
 }
 
 SheetGeometry Wiring::geometry(Index sheet) const {
-  return {std::lround(sheets[sheet].side * sheets[sheet].density), sheets[sheet].side, periodic};
+  const SheetParameters& own = sheets[sheet];
+  const Index columns = std::lround(own.side * own.density);
+  const double shape = own.height.value_or(own.side) / own.side;
+  return {std::lround(shape * static_cast<double>(columns)), columns, own.side, periodic};
 }
+
+SheetGeometry Wiring::source_geometry(const ProjectionParameters& projection) const {
+  return geometry(sheet_index(projection.from.front()));
+}
+
+bool Wiring::is_input(Index sheet) const { return !is_driven(sheets[sheet].name, projections); }
 
 Index Wiring::input_count() const {
   Index count = 0;
@@ -174,85 +91,128 @@ Index Wiring::input_count() const {
   return count;
 }
 
-Index Wiring::field_radius(const ProjectionParameters& projection) const {
-  return geometry(sheet_index(projection.from.front(), "")).whole_units(projection.radius);
+std::vector<std::vector<bool>> Wiring::loops() const {
+  const std::size_t count = sheets.size();
+  const auto find = [&](const std::string& name) -> std::size_t {
+    return std::ranges::find(sheets, name, &SheetParameters::name) - sheets.begin();
+  };
+  // The last row and column take the names of no sheet, which are reported later.
+  std::vector leads(count + 1, std::vector<bool>(count + 1));
+  for (const ProjectionParameters& projection : projections) {
+    for (const std::string& source : projection.from) {
+      if (projection.has_no_delay()) leads[find(source)][find(projection.to)] = true;
+    }
+  }
+  for (std::size_t by = 0; by < count; ++by) {
+    for (std::size_t a = 0; a < count; ++a) {
+      for (std::size_t b = 0; b < count && leads[a][by]; ++b)
+        leads[a][b] = leads[a][b] || leads[by][b];
+    }
+  }
+  std::vector together(count, std::vector<bool>(count));
+  for (std::size_t a = 0; a < count; ++a) {
+    for (std::size_t b = 0; b < count; ++b) together[a][b] = leads[a][b] && leads[b][a];
+  }
+  return together;
+}
+
+Index Wiring::memory_of(Index sheet) const {
+  Index steps = sheets[sheet].resets ? 0 : 1;
+  for (const ProjectionParameters& projection : projections) {
+    if (std::ranges::count(projection.from, sheets[sheet].name) > 0)
+      steps = std::max(steps, projection.delays.back());
+  }
+  return steps;
+}
+
+InputSpace Wiring::input_space() const {
+  std::vector<InputSheet> inputs(input_count());
+  for (Index i = 0; i < std::ssize(inputs); ++i) {
+    const SheetGeometry own = geometry(i);
+    inputs[i] = {sheets[i].name, own.rows,      own.columns,
+                 own.density(),  sheets[i].eye, sheets[i].colour};
+  }
+  return InputSpace::of_sheets(std::move(inputs), periodic);
+}
+
+FieldShape Wiring::stored_field(const ProjectionParameters& projection) const {
+  return projection.field_shape(
+      source_geometry(projection),
+      std::max({projection.largest_radius, projection.radius.from, projection.radius.to}));
+}
+
+std::vector<std::vector<Index>> Wiring::groups() const {
+  std::vector<std::vector<Index>> all;
+  for (Index i = 0; i < std::ssize(projections); ++i) {
+    const ProjectionParameters& own = projections[i];
+    if (!own.has_own_weights()) continue;
+    const auto found = std::ranges::find_if(all, [&](const std::vector<Index>& group) {
+      const ProjectionParameters& other = projections[group.front()];
+      return !own.group.empty() && own.group == other.group && own.to == other.to;
+    });
+    (found == all.end() ? all.emplace_back() : *found).push_back(i);
+  }
+  return all;
+}
+
+Wiring::Recall Wiring::recall(Index sheet) const {
+  Recall found{1, std::vector<Index>(sheets.size(), -1)};
+  found.leads[sheet] = 0;
+  bool has_grown = true;
+  for (std::size_t pass = 0; pass <= sheets.size() && std::exchange(has_grown, false); ++pass) {
+    for (const ProjectionParameters& projection : projections) {
+      const Index lead = found.leads[sheet_index(projection.to)];
+      for (const std::string& name : projection.from) {
+        Index& own = found.leads[sheet_index(name)];
+        if (lead < 0 || own >= lead + projection.delays.back()) continue;
+        own = lead + projection.delays.back();
+        has_grown = true;
+      }
+    }
+  }
+  // Activity that goes round a loop with a delay has no last step that matters. It is followed
+  // for as many rounds as the passes above have made.
+  const std::vector<std::vector<bool>> together = loops();
+  Index rise = 0;
+  for (std::size_t i = 0; i < sheets.size(); ++i)
+    rise += found.leads[i] < 0 ? 0 : steps_to_rise(sheets[i], together[i][i]);
+  found.frames = 1 + rise + std::ranges::max(found.leads);
+  for (Index& lead : found.leads) {
+    if (lead >= 0 && (has_grown || rise > 0)) lead = std::numeric_limits<Index>::max();
+  }
+  return found;
 }
 
 double Wiring::reach_of(Index sheet) const {
-  double reach = 0;
-  for (const ProjectionParameters& projection : projections) {
-    if (projection.to != sheets[sheet].name || projection.is_lateral()) continue;
-    for (const std::string& name : projection.from) {
-      const Index source = sheet_index(name, "");
-      const double own =
-          (static_cast<double>(field_radius(projection)) + 0.5) / geometry(source).density();
-      const double pool = sheets[source].gain_control ? sheets[source].gain_radius : 0;
-      reach = std::max(reach, own + pool + reach_of(source));
+  std::vector<double> reaches(sheet + 1);
+  for (Index target = 0; target <= sheet; ++target) {
+    for (const ProjectionParameters& projection : projections) {
+      if (projection.to != sheets[target].name) continue;
+      const double own = (static_cast<double>(stored_field(projection).radius) + 0.5) /
+                             source_geometry(projection).density() +
+                         projection.patch.value_or(0) / 2;
+      for (const std::string& name : projection.from) {
+        const Index source = sheet_index(name);
+        const double pool = sheets[source].gain_control ? sheets[source].gain_radius : 0;
+        if (source < target)
+          reaches[target] = std::max(reaches[target], own + pool + reaches[source]);
+      }
     }
   }
-  return reach;
+  return reaches.back();
 }
 
 bool Wiring::has_same_state_as(const Wiring& other) const {
-  const auto place = [](const SheetParameters& sheet) {
-    return std::tie(sheet.name, sheet.side, sheet.density);
+  const auto place = [](const SheetParameters& s) {
+    return std::tie(s.name, s.side, s.height, s.density, s.side_mm, s.outside, s.resets, s.eye,
+                    s.colour);
   };
   const auto fields = [](const ProjectionParameters& p) {
-    return std::tuple(p.name, p.from, p.to, p.shape, p.learns() ? p.radius : 0);
+    return std::tuple(p.name, p.from, p.to, p.delays, p.field, p.patch, p.shape,
+                      p.has_own_weights(), p.has_trace(), p.is_signed, p.largest_radius);
   };
   return periodic == other.periodic && std::ranges::equal(sheets, other.sheets, {}, place, place) &&
          std::ranges::equal(projections, other.projections, {}, fields, fields);
-}
-
-bool Wiring::is_input(Index sheet) const {
-  return std::ranges::none_of(projections, [&](const ProjectionParameters& projection) {
-    return projection.to == sheets[sheet].name && !projection.from.empty() &&
-           !projection.is_lateral();
-  });
-}
-
-Wiring Wiring::checked() const {
-  for (Index i = 0; i < std::ssize(sheets); ++i) {
-    const SheetParameters& sheet = sheets[i];
-    const std::string table = "sheet." + sheet.name;
-    if (const double size = sheet.side * sheet.density;
-        size < 3.5 || size > most_units_along_a_side) {
-      throw ParameterError(table + ".density",
-                           "gives {:.0f} units along a side; 4 to {} would work", size,
-                           most_units_along_a_side);
-    }
-    if (periodic && sheet.side != sheets.front().side)
-      throw ParameterError(table + ".side", "must be the same for all periodic sheets");
-    if (sheet.gain_control)
-      check_field(geometry(i), geometry(i), sheet.gain_radius, table + ".gain_radius");
-  }
-  double bytes = 0;
-  constexpr double bytes_per_unit = 100;  // activities, thresholds, their lists and their maps
-  for (Index i = 0; i < std::ssize(sheets); ++i)
-    bytes += bytes_per_unit * static_cast<double>(geometry(i).units());
-  for (const ProjectionParameters& projection : projections)
-    bytes += check_projection(*this, projection);
-  require_memory(2 * bytes, "this network");  // recording takes a copy
-
-  Wiring sorted{periodic, {}, projections};
-  const auto is_placed = [&](const std::string& name) {
-    return std::ranges::count(sorted.sheets, name, &SheetParameters::name) > 0;
-  };
-  while (sorted.sheets.size() < sheets.size()) {
-    std::vector<SheetParameters> ready;
-    std::ranges::copy_if(sheets, std::back_inserter(ready), [&](const SheetParameters& sheet) {
-      return !is_placed(sheet.name) &&
-             std::ranges::all_of(projections, [&](const ProjectionParameters& projection) {
-               return projection.to != sheet.name || projection.is_lateral() ||
-                      std::ranges::all_of(projection.from, is_placed);
-             });
-    });
-    if (ready.empty())
-      throw ParameterError("projection",
-                           "has a loop between sheets; only lateral projections may feed back");
-    sorted.sheets.insert(sorted.sheets.end(), ready.begin(), ready.end());
-  }
-  return sorted;
 }
 
 }  // namespace cortimap

@@ -1,6 +1,10 @@
 #include "sim/stimuli/stimulus.hpp"
 
+#include <algorithm>
+
 #include <fmt/ranges.h>
+
+#include "sim/core/text.hpp"
 
 namespace cortimap {
 
@@ -18,6 +22,33 @@ InputSpace InputSpace::of_eyes(Index eyes, Index rows, Index columns) {
   if (eyes == 2) layout.insert(layout.begin(), Dimension::labelled("eye", {"left", "right"}));
   if (eyes > 2) layout.insert(layout.begin(), {"channel", eyes});
   return of_receptors(std::move(layout));
+}
+
+InputSpace InputSpace::of_sheets(std::vector<InputSheet> sheets, bool wraps) {
+  const InputSheet& first = sheets.front();
+  const Index count = std::ssize(sheets);
+  InputSpace space = of_eyes(count, first.rows, first.columns);
+  if (count > 2 ||
+      (count == 2 && (first.eye != InputSheet::Eye::left || first.eye == sheets[1].eye)))
+    space.receptors.front() = Dimension::labelled("channel", names_of(sheets));
+  Index receptors = 0;
+  bool are_alike = true;
+  for (const InputSheet& sheet : sheets) {
+    receptors += sheet.rows * sheet.columns;
+    are_alike = are_alike && sheet.rows == first.rows && sheet.columns == first.columns &&
+                sheet.density == first.density;
+  }
+  if (!are_alike) space = of_receptors({{"receptor", receptors}});
+  space.density = first.density;
+  space.wraps = wraps;
+  space.sheets = std::move(sheets);
+  return space;
+}
+
+Index InputSpace::eyes() const {
+  if (sheets.empty()) return is_picture_surface() && channels() == 2 ? 2 : 1;
+  const auto right = std::ranges::count(sheets, InputSheet::Eye::right, &InputSheet::eye);
+  return right > 0 && right < std::ssize(sheets) ? 2 : 1;
 }
 
 std::vector<Index> InputSpace::shape() const {

@@ -10,6 +10,19 @@
 
 namespace cortimap {
 
+/// One of the sheets of receptors that together take a stimulus. All are centred on the origin.
+struct InputSheet {
+  enum class Eye { left, right };
+  enum class Colour { grey, red, green, blue };
+
+  std::string name;
+  Index rows = 0;
+  Index columns = 0;
+  double density = 24;
+  Eye eye = Eye::left;
+  Colour colour = Colour::grey;
+};
+
 /// What the components of a stimulus mean.
 struct InputSpace {
   Dimension features;  ///< always called "feature"
@@ -27,6 +40,9 @@ struct InputSpace {
   double density = 24;  ///< receptors per unit of length, for patterns that are painted on them
   bool wraps = false;   ///< opposite edges of the receptor surface join
   std::vector<Index> sample_shape{};  ///< in its file, of a point that was an array there
+  /// Of a network: a stimulus is their pictures in turn. If they differ in size, `receptors` is one
+  /// flat dimension.
+  std::vector<InputSheet> sheets{};
 
   /// Whether the receptors end with (y, x).
   bool is_picture_surface() const { return receptors.size() >= 2 && receptors.back().name == "x"; }
@@ -35,6 +51,8 @@ struct InputSpace {
   Index channels() const { return features.size / (rows() * columns()); }
   Index rows() const { return receptors.rbegin()[1].size; }
   Index columns() const { return receptors.back().size; }
+  /// 1 or 2.
+  Index eyes() const;
   /// That of the receptors, or of the samples in their file, or else the number of features.
   std::vector<Index> shape() const;
   /// Such as "2 x 16 x 16".
@@ -42,6 +60,7 @@ struct InputSpace {
 
   /// One picture, or with two eyes a left and a right.
   static InputSpace of_eyes(Index eyes, Index rows, Index columns);
+  static InputSpace of_sheets(std::vector<InputSheet> sheets, bool wraps);
   static InputSpace of_points(std::vector<std::string> names, std::string units = "1");
   static InputSpace of_receptors(Dimensions layout);
 };

@@ -69,6 +69,27 @@ def test_a_map_has_the_positions_of_its_window():
         np.testing.assert_array_equal(moment[name], values)
 
 
+def test_a_probe_has_the_positions_of_what_it_probes(tmp_path):
+    def probe(sheet, window, feature):
+        vary = {feature: [0.1, 0.2]}
+        return {"kind": "features", "sheet": sheet, "window": window, "vary": vary}
+
+    # The window of v2 has as many units as that of v1, and is twice as wide.
+    changes = {
+        "sheet.v2": {"side": 2, "density": 11.5},
+        "projection.onward": {"from": "v1", "to": "v2"},
+        "measure.sheet": "v1",
+        "probe.same": probe("v1", 0.6, "contrast"),
+        "probe.wide": probe("v2", 1.2, "frequency"),
+    }
+    simulation = cm.Simulation(NETWORK, changes)
+    tree = simulation.save(tmp_path / "run.h5").to_xarray()
+    v1, v2 = (tree[f"state/{sheet}/threshold"][f"{sheet}_unit_x"] for sheet in ("v1", "v2"))
+    np.testing.assert_array_equal(tree["maps/contrast"].unit_x, v1[4:-4])
+    np.testing.assert_array_equal(tree["maps/wide_frequency"].wide_unit_x, v2[4:-4])
+    np.testing.assert_array_equal(simulation.probe("wide").to_xarray().frequency.unit_x, v2[4:-4])
+
+
 def test_lattices_have_neighbours_one_apart():
     def places(**lattice):
         return cm.Simulation({"model": "som", "lattice": lattice}).observe().to_xarray().hits

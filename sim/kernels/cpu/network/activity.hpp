@@ -14,7 +14,10 @@ struct Activity {
 
   void publish();
 
-  Index size;
+  bool is_silent() const { return starts[rows * (width + 1) - 1] == 0; }
+
+  Index rows;
+  Index size;  ///< of a row
   /// Of the list. A periodic sheet is listed twice side by side, so that no field is cut in two.
   Index width;
   std::vector<float> values;  ///< row by row

@@ -1,16 +1,15 @@
-#include "sim/kernels/cpu/field_layout.hpp"
+#include "sim/kernels/cpu/network/field_layout.hpp"
 
 #include <algorithm>
 #include <map>
 
 namespace cortimap {
 
-FieldLayout::FieldLayout(const SheetGeometry& source, const SheetGeometry& target, Index radius)
-    : source_(source), tiling_(target.lattice()), radius_(radius) {
-  for (Index dy = -radius; dy <= radius; ++dy) {
-    const double room = square(static_cast<double>(radius) + 0.5) - static_cast<double>(square(dy));
-    half_widths_.push_back(static_cast<Index>(std::sqrt(room)));
-  }
+FieldLayout::FieldLayout(const SheetGeometry& source, const SheetGeometry& target,
+                         const FieldShape& shape)
+    : source_(source), tiling_(target.lattice()), shape_(shape), half_widths_(shape.across()) {
+  const Index radius = shape.radius;
+  for (Index dy = -radius; dy <= radius; ++dy) half_widths_[dy + radius] = shape.half_width(dy);
   const Index height = tiling_.shape()[row_axis];
   const Index width = tiling_.shape()[column_axis];
   std::map<std::array<Place, tile_size>, Index> known;
@@ -18,14 +17,15 @@ FieldLayout::FieldLayout(const SheetGeometry& source, const SheetGeometry& targe
     const Place first{tile / tiling_.counts()[column_axis] * height,
                       tile % tiling_.counts()[column_axis] * width};
     // An empty lane beyond the edge has the field of the last unit before it.
-    const auto centre = [&](Index index) {
-      return source.index_at(target.position(std::min(index, target.size - 1)));
+    const auto centre = [&](int axis, Index index) {
+      return shape.centre(axis, source, target, std::min(index, target.size(axis) - 1));
     };
-    const Place corner{centre(first.row) - radius, centre(first.column) - radius};
+    const Place corner{centre(row_axis, first.row) - radius,
+                       centre(column_axis, first.column) - radius};
     std::array<Place, tile_size> centres;
     for (Index lane = 0; lane < tile_size; ++lane) {
-      centres[lane] = {centre(first.row + lane / width) - corner.row,
-                       centre(first.column + lane % width) - corner.column};
+      centres[lane] = {centre(row_axis, first.row + lane / width) - corner.row,
+                       centre(column_axis, first.column + lane % width) - corner.column};
     }
     const auto [entry, is_new] = known.try_emplace(centres, std::ssize(footprints_));
     if (is_new) footprints_.push_back(footprint_of(centres));
@@ -35,12 +35,14 @@ FieldLayout::FieldLayout(const SheetGeometry& source, const SheetGeometry& targe
 
 FieldLayout::Footprint FieldLayout::footprint_of(
     const std::array<Place, tile_size>& centres) const {
-  Footprint footprint{centres, std::vector<Run>(centres.back().row + radius_ + 1)};
+  Footprint footprint{centres, std::vector<Run>(centres.back().row + shape_.radius + 1)};
   for (const Place& centre : centres) {
-    for (Index dy = -radius_; dy <= radius_; ++dy) {
+    for (Index dy = -shape_.radius; dy <= shape_.radius; ++dy) {
       Run& run = footprint.runs[centre.row + dy];
-      const auto begin = static_cast<std::int32_t>(centre.column - half_widths_[dy + radius_]);
-      const auto end = static_cast<std::int32_t>(centre.column + half_widths_[dy + radius_] + 1);
+      const auto begin =
+          static_cast<std::int32_t>(centre.column - half_widths_[dy + shape_.radius]);
+      const auto end =
+          static_cast<std::int32_t>(centre.column + half_widths_[dy + shape_.radius] + 1);
       run.begin = run.end == 0 ? begin : std::min(run.begin, begin);
       run.end = std::max(run.end, end);
     }
@@ -51,12 +53,6 @@ FieldLayout::Footprint FieldLayout::footprint_of(
     footprint.width = std::max<Index>(footprint.width, run.end);
   }
   return footprint;
-}
-
-Index FieldLayout::field_size() const {
-  Index size = 0;
-  for (const Index half_width : half_widths_) size += 2 * half_width + 1;
-  return size;
 }
 
 }  // namespace cortimap

@@ -1,9 +1,9 @@
-#include "sim/kernels/cpu/activity.hpp"
+#include "sim/kernels/cpu/network/activity.hpp"
 
 #include "sim/kernels/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "sim/kernels/cpu/activity.cpp"
+#define HWY_TARGET_INCLUDE "sim/kernels/cpu/network/activity.cpp"
 #include <hwy/foreach_target.h>
 
 #include "sim/kernels/cpu/simd.hpp"
@@ -24,7 +24,7 @@ void list_active(Activity& activity) {
   std::int32_t* columns = activity.columns.data();
   float* strengths = activity.strengths.data();
   std::int32_t count = 0;
-  for (Index row = 0; row < size; ++row, values += size, starts += width + 1) {
+  for (Index row = 0; row < activity.rows; ++row, values += size, starts += width + 1) {
     for (Index copy = 0; copy < width; copy += size) {
       for (Index column = 0; column < size; column += lanes) {
         const Vector some = column + lanes <= size ? load(values + column)
@@ -55,11 +55,12 @@ namespace cortimap {
 HWY_EXPORT(list_active);
 
 Activity::Activity(const SheetGeometry& sheet)
-    : size(sheet.size),
+    : rows(sheet.rows),
+      size(sheet.columns),
       width(sheet.is_periodic ? 2 * size : size),
       values(sheet.units()),
-      starts(size * (width + 1) + tile_size),  // kernels read and write whole vectors
-      columns(size * width + tile_size),
+      starts(rows * (width + 1) + tile_size),  // kernels read and write whole vectors
+      columns(rows * width + tile_size),
       strengths(columns.size()) {}
 
 void Activity::publish() { HWY_DYNAMIC_DISPATCH(list_active)(*this); }

@@ -1,4 +1,4 @@
-#include "sim/kernels/cpu/scotoma.hpp"
+#include "sim/kernels/cpu/network/scotoma.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -21,34 +21,33 @@ std::vector<float> weight_on(const Projection& projection, const SheetGeometry& 
 
 }  // namespace
 
-std::array<float, 2> scotoma_gains(std::array<float, 2> intact, std::array<float, 2> whole,
-                                   float strength) {
+std::array<float, 2> scotoma_gains(std::array<float, 2> intact, std::array<float, 2> whole) {
   if (intact[0] <= whole[0] / 2) return {};
-  return {strength * whole[0] / intact[0], intact[1] == 0 ? 0 : -strength * whole[1] / intact[1]};
+  return {whole[0] / intact[0], intact[1] == 0 ? 0 : -whole[1] / intact[1]};
 }
 
-ScotomaFields::ScotomaFields(const ProjectionParameters& parameters, const SheetGeometry& retina,
-                             const SheetGeometry& target, std::span<const float> is_intact) {
-  const Index radius = retina.whole_units(parameters.radius);
+ScotomaFields::ScotomaFields(const ProjectionParameters& parameters, const FieldLayout& layout,
+                             std::span<const float> is_intact) {
+  const SheetGeometry& retina = layout.source();
   std::vector<std::vector<float>> intact;
   std::vector<std::vector<float>> whole;  // near an open edge it is less than 1, and stays so
   for (const double sigma : {parameters.sigma, parameters.surround_sigma}) {
     const ProjectionParameters one{.shape = ProjectionParameters::Shape::gaussian, .sigma = sigma};
     const Projection& projection = centre_and_surround_.emplace_back(
-        FieldLayout(retina, target, radius), 1, one.kernel(radius, retina.density()), false);
+        layout, Projection::Outlines(1), one.kernel(layout.shape(), retina.density()), false);
     intact.push_back(weight_on(projection, retina, is_intact));
     whole.push_back(weight_on(projection, retina, std::vector(is_intact.size(), 1.0F)));
   }
   for (std::size_t i = 0; i < whole[0].size(); ++i) {
-    gains_.push_back(scotoma_gains({intact[0][i], intact[1][i]}, {whole[0][i], whole[1][i]},
-                                   static_cast<float>(parameters.strength)));
+    gains_.push_back(scotoma_gains({intact[0][i], intact[1][i]}, {whole[0][i], whole[1][i]}));
   }
 }
 
-void ScotomaFields::respond(Index tile, const Activity& retina, float* lanes) const {
+void ScotomaFields::respond(Index tile, const Activity& retina, float strength,
+                            float* lanes) const {
   for (const Index part : {0, 1}) {
     std::array<float, tile_size> means{};
-    centre_and_surround_[part].respond(tile, std::array{&retina}, 1, means.data());
+    centre_and_surround_[part].respond(tile, std::array{&retina}, strength, means.data());
     for (Index lane = 0; lane < tile_size; ++lane)
       lanes[lane] += gains_[tile * tile_size + lane][part] * means[lane];
   }

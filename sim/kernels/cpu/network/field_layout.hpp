@@ -4,12 +4,11 @@
 #include <vector>
 
 #include "sim/kernels/cpu/tiling.hpp"
-#include "sim/lattice/sheet_geometry.hpp"
+#include "sim/network/projection_parameters.hpp"
 
 namespace cortimap {
 
-/// Where the connection fields of a sheet lie on a source sheet. A field of radius r holds the
-/// offsets with dx^2 + dy^2 <= (r + 1/2)^2 from the source unit that contains its unit's position.
+/// Where the connection fields of a sheet lie on a source sheet.
 /// The 16 fields of a tile are stored together: a vector of weights, one in each lane, for every
 /// source unit that any of them holds.
 class FieldLayout {
@@ -38,33 +37,34 @@ class FieldLayout {
     Index footprint = 0;
   };
 
-  FieldLayout(const SheetGeometry& source, const SheetGeometry& target, Index radius);
+  FieldLayout(const SheetGeometry& source, const SheetGeometry& target, const FieldShape& shape);
 
   const SheetGeometry& source() const { return source_; }
   const Tiling& tiling() const { return tiling_; }
-  Index radius() const { return radius_; }
-  /// The connections in a field that no edge crops.
-  Index field_size() const;
+  const FieldShape& shape() const { return shape_; }
   const std::vector<Tile>& tiles() const { return tiles_; }
   const std::vector<Footprint>& footprints() const { return footprints_; }
 
-  /// Calls `use(cell, vector, is_inside)` for each connection of a slot. `cell` counts row by row
-  /// through the square around the field; `is_inside` is false beyond an open edge.
+  /// Calls `use(cell, vector, source unit)` for each connection of a slot. `cell` counts row by row
+  /// through a square with this radius around the field; the unit is -1 beyond an open edge.
   template <class Use>
-  void for_each_connection(Index slot, const Use& use) const {
+  void for_each_connection(Index slot, Index radius, const Use& use) const {
     const Tile& tile = tiles_[slot / tile_size];
     const Footprint& footprint = footprints_[tile.footprint];
     const Place centre = footprint.centres[slot % tile_size];
-    const auto is_inside = [&](Index index) {
-      return source_.is_periodic || (index >= 0 && index < source_.size);
+    const auto on_source = [&](Index index, Index size) {
+      if (index >= 0 && index < size) return index;
+      return source_.is_periodic ? (index % size + size) % size : -1;
     };
-    for (Index dy = -radius_; dy <= radius_; ++dy) {
+    for (Index dy = -shape_.radius; dy <= shape_.radius; ++dy) {
       const Run& run = footprint.runs[centre.row + dy];
-      const bool row_is_inside = is_inside(tile.corner.row + centre.row + dy);
-      for (Index dx = -half_widths_[dy + radius_]; dx <= half_widths_[dy + radius_]; ++dx) {
-        use((dy + radius_) * (2 * radius_ + 1) + dx + radius_,
+      const Index row = on_source(tile.corner.row + centre.row + dy, source_.rows);
+      const Index half_width = half_widths_[dy + shape_.radius];
+      for (Index dx = -half_width; dx <= half_width; ++dx) {
+        const Index column = on_source(tile.corner.column + centre.column + dx, source_.columns);
+        use((dy + radius) * (2 * radius + 1) + dx + radius,
             run.first_vector + centre.column + dx - run.begin,
-            row_is_inside && is_inside(tile.corner.column + centre.column + dx));
+            row < 0 || column < 0 ? -1 : row * source_.columns + column);
       }
     }
   }
@@ -74,7 +74,7 @@ class FieldLayout {
 
   SheetGeometry source_;
   Tiling tiling_;
-  Index radius_;
+  FieldShape shape_;
   std::vector<Index> half_widths_;  ///< of each row of a field
   std::vector<Tile> tiles_;
   std::vector<Footprint> footprints_;
