@@ -10,9 +10,12 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import cortimap
 import numpy as np
+from cortimap._request import Config
+from cortimap._types import Settings
 from ranks import PROGRAM, QUIETLY, write_clusters
 
 
@@ -61,8 +64,39 @@ def compare_steps(steps: int = 1000) -> None:
     print(f"a call of advance(1) on four units: {call * 1e6:.1f} microseconds")
 
 
+def compare_own_code() -> None:
+    def step_of(config: Config, steps: int, settings: Settings, **options: Any) -> float:
+        settings = {"steps": steps, "record.snapshots": 1, **settings}
+        simulation = cortimap.Simulation(config, settings, threads=1, **options)
+        return seconds(simulation.advance) / steps * 1e6
+
+    som = {"model": "som"}
+    in_blocks = cortimap.in_blocks()(lambda steps, rng: rng.random((len(steps), 2)))
+    rule: Settings = {"projection.afferent.rule": lambda w, x, y: y * x}
+    skipping = {**rule, "projection.afferent.skip_silent_units": True}
+    for name, microseconds in {
+        "som, built-in stimulus": step_of(som, 200_000, {}),
+        "som, a function": step_of(som, 200_000, {}, stimuli=lambda step, rng: rng.random(2)),
+        "som, a function in blocks": step_of(som, 200_000, {}, stimuli=in_blocks),
+        "a Python model that does nothing": step_of(Idle, 200_000, {}),
+        "gcal, built-in rule": step_of("gcal", 500, {}),
+        "gcal, Python rule on active units": step_of("gcal", 500, skipping),
+        "gcal, Python rule on all units": step_of("gcal", 500, rule),
+    }.items():
+        print(f"{name}: {microseconds:.1f} microseconds a step")
+
+
+class Idle(cortimap.Model):
+    def start(self, rng: np.random.Generator) -> dict[str, float]:
+        return {"x": 0.0}
+
+    def step(self, stimulus: object, rng: np.random.Generator) -> None:
+        pass
+
+
 def main() -> None:
     compare_steps()
+    compare_own_code()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         compare("run goodhill", ["run", "goodhill"], lambda: cortimap.run("goodhill"))

@@ -7,6 +7,8 @@ NB_MODULE(_core, module) {
   using namespace cortimap;
   namespace nb = nanobind;
   spell_options_for(Caller::python);
+  // A simulation holds the user's functions, whose globals may hold it, until the process ends.
+  nb::set_leak_warnings(false);
   module.attr("version") = std::string(program_version());
   const nb::exception<Error> input_error(module, "InputError", PyExc_ValueError);
   const nb::exception<RunError> run_error(module, "RunError", PyExc_RuntimeError);

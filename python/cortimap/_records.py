@@ -123,6 +123,8 @@ class Observer:
             "array": f"maps/{name}",
             "lattice_axes": axes,
         }
+        if values.ndim == 2 and axes == 2:
+            figure["axis_names"] = AXES[2]
         if self._lattice is not None and lattice_axes(values, self._lattice):
             figure |= {"hex": self._lattice.grid == "hex", "periodic": self._lattice.periodic}
         if name in ANGLES:

@@ -69,3 +69,11 @@ def test_the_package_works_beside_h5py(cortimap, site, environment, tmp_path):
     result = cortimap("-c", SESSION, env=environment)
     assert (result.stdout.strip(), result.stderr) == (str(site / "cortimap"), "")
     assert b"DejaVuSans" in (tmp_path / "figure.pdf").read_bytes()
+
+
+def test_the_notebooks_and_the_commands_for_own_code_work(site, environment):
+    tests = [
+        PROJECT / "tests" / "python" / f"test_{x}.py" for x in ("notebook", "own_code_commands")
+    ]
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]
+    subprocess.run(command, env=environment | {"CORTIMAP_TESTED_PACKAGE": site}, check=True)
