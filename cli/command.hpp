@@ -62,5 +62,6 @@ std::vector<Command> running_commands();
 std::vector<Command> data_commands();
 std::vector<Command> reading_commands();
 Command analyze_command();
+Command plot_command();
 
 }  // namespace cortimap::cli

@@ -3,9 +3,7 @@
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
 #include "experiment/config/help.hpp"
-#include "experiment/report/plot.hpp"
 #include "experiment/report/report.hpp"
-#include "experiment/run/request.hpp"
 #include "experiment/run/run.hpp"
 #include "experiment/sweep/sweep_figures.hpp"
 #include "sim/core/text.hpp"
@@ -34,45 +32,6 @@ int report(const Arguments& arguments) {
   return 0;
 }
 
-int list_figures(Path log) {
-  std::vector<std::vector<std::string>> rows;
-  if (is_directory(log)) {
-    const SweepResults results = SweepResults::read(log);
-    for (const Measure& measure : results.measures())
-      rows.push_back({measure.name, measure.long_name});
-    log = results.log(0);
-  }
-  for (const Figure& figure : figures_of(RunLog(log))) rows.push_back({figure.name, figure.title});
-  print(aligned(rows));
-  return 0;
-}
-
-int plot_figure(const Arguments& arguments) {
-  PlotRequest request{.logs = {arguments.operands.begin(), arguments.operands.end()}};
-  if (const Path last = request.logs.back();
-      request.logs.size() > 1 && !last.has_extension() && !is_regular_file(last)) {
-    request.figure = last;
-    request.logs.pop_back();
-  }
-  if (!arguments.has("output")) {
-    if (request.figure.empty()) return list_figures(request.logs.front());
-    throw Error("give the file to write, as -o {}.png", Path(request.figure).filename().string());
-  }
-  request.output = arguments.text("output").value_or("");
-  request.steps =
-      arguments.number<std::vector<Step>>("step", Range::at_least(0)).value_or(request.steps);
-  request.width_mm = arguments.number<double>("width", Range::above(0));
-  request.dpi = arguments.number<double>("dpi", Range::above(0)).value_or(request.dpi);
-  request.font_size_pt =
-      arguments.number<double>("font-size", Range::above(0)).value_or(request.font_size_pt);
-  request.range =
-      arguments.number<std::vector<double>>("range", Range::any()).value_or(request.range);
-  request.over_time = arguments.has("over-time");
-  require_free(request.output, arguments.has("force"));
-  write_file(request.output, plotted_runs_or_sweep(request));
-  return 0;
-}
-
 }  // namespace
 
 std::vector<Command> reading_commands() {
@@ -89,25 +48,7 @@ std::vector<Command> reading_commands() {
         option::force},
        {"cortimap report runs/goodhill-1.h5"},
        report},
-      {"plot",
-       "RUN.h5...|DIR [FIGURE] [options]",
-       1,
-       SIZE_MAX,
-       "Draw a figure or a measure, or with no -o list a log's figures",
-       {{"output,o", "FILE", "a .png, .svg, .pdf or .gif, or a .csv of the figure's numbers"},
-        {"step", "N,...", "the snapshots to draw side by side, if not the last"},
-        {"over-time", "", "for a sweep: chart the mean of a measure against the step"},
-        {"width", "MM", "the figure's width"},
-        {"dpi", "N", "pixels per inch of a PNG or GIF"},
-        {"font-size", "PT", "the size of the figure's text"},
-        {"range", "LOW,HIGH", "the ends of the colour scale"},
-        option::threads,
-        option::quiet,
-        option::force},
-       {"cortimap plot runs/goodhill-1.h5",
-        "cortimap plot runs/goodhill-1.h5 ocularity --width 85 -o stripes.pdf",
-        "cortimap plot runs/goodhill-1.h5 topography -o growth.gif"},
-       plot_figure},
+      plot_command(),
       {"list",
        "",
        0,

@@ -123,6 +123,14 @@ Interval Interval::padded(double margin) const {
   return {low - reach, high + reach};
 }
 
+Axis Axis::as_read() const {
+  Axis read = *this;
+  read.range = {(range.low - origin) * unit, (range.high - origin) * unit};
+  read.origin = 0;
+  read.unit = 1;
+  return read;
+}
+
 double Axis::fraction(double value) const {
   const double low = warped(*this, range.low);
   const double along = (warped(*this, value) - low) / (warped(*this, range.high) - low);

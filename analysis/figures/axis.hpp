@@ -39,7 +39,12 @@ struct Axis {
   double logarithmic_above = 0;
   double last_tick = std::numeric_limits<double>::infinity();  ///< no round number lies above it
   std::vector<Tick> named_ticks;                               ///< in place of round numbers
+  // Its ticks read (value - origin) x unit.
+  double origin = 0;
+  double unit = 1;
 
+  /// The axis of those readings.
+  Axis as_read() const;
   /// 0 at the left or bottom, 1 at the right or top.
   double fraction(double value) const;
   /// The value at the fraction 1/2.

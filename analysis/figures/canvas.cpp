@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <numbers>
+#include <optional>
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
@@ -14,6 +15,7 @@
 #include "sim/core/error.hpp"
 #include "sim/core/installation.hpp"
 #include "sim/core/memory.hpp"
+#include "sim/core/text.hpp"
 
 namespace cortimap::drawing {
 namespace {
@@ -58,10 +60,17 @@ struct Typeset {
   Box extent;
 };
 
-Typeset typeset(const Text& text) {
+thread_local std::string font_family = "DejaVu Sans";
+
+const OwnedLayout& own_layout() {
   thread_local const OwnedLayout layout = new_layout();
+  return layout;
+}
+
+Typeset typeset(const Text& text) {
+  const OwnedLayout& layout = own_layout();
   const Owned<PangoFontDescription, pango_font_description_free> font(pango_font_description_new());
-  pango_font_description_set_family_static(font.get(), "DejaVu Sans,sans-serif");
+  pango_font_description_set_family(font.get(), (font_family + ",sans-serif").c_str());
   pango_font_description_set_weight(font.get(),
                                     text.is_bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
   pango_font_description_set_absolute_size(font.get(), text.size_pt * PANGO_SCALE);
@@ -88,7 +97,53 @@ cairo_status_t append_to_string(void* bytes, const unsigned char* data, unsigned
 
 bool is_finite(Point point) { return std::isfinite(point.x) && std::isfinite(point.y); }
 
+std::string as_xml(std::string_view text) {
+  std::string plain(text);
+  std::ranges::replace_if(plain, [](unsigned char c) { return c < ' '; }, ' ');  // XML has none
+  return Owned<char, g_free>(g_markup_escape_text(plain.c_str(), -1)).get();
+}
+
+/// Each line is centred on its own middle, so that it stays in place in another font.
+std::string as_svg(const Text& text, Point origin, Colour colour, const cairo_matrix_t& to_page) {
+  PangoLayout* layout = typeset(text).layout;
+  const std::string_view words = pango_layout_get_text(layout);
+  std::string elements;
+  const Owned<PangoLayoutIter, pango_layout_iter_free> lines(pango_layout_get_iter(layout));
+  do {
+    const PangoLayoutLine* line = pango_layout_iter_get_line_readonly(lines.get());
+    PangoRectangle extent{};
+    pango_layout_iter_get_line_extents(lines.get(), nullptr, &extent);
+    Point at{origin.x + pango_units_to_double(extent.x + extent.width / 2),
+             origin.y + pango_units_to_double(pango_layout_iter_get_baseline(lines.get()))};
+    cairo_matrix_transform_point(&to_page, &at.x, &at.y);
+    elements += fmt::format(
+        R"svg(<text transform="translate({:.2f} {:.2f}){}" text-anchor="middle" font-family="{}, sans-serif" font-size="{:.4g}"{} fill="#{:06x}">{}</text>)svg"
+        "\n",
+        at.x, at.y, to_page.yx < -0.5 ? " rotate(-90)" : "", as_xml('\'' + font_family + '\''),
+        text.size_pt, text.is_bold ? R"( font-weight="bold")" : "", colour,
+        as_xml(trim(words.substr(line->start_index, line->length))));
+  } while (pango_layout_iter_next_line(lines.get()) != 0);
+  return elements;
+}
+
 }  // namespace
+
+UsingFont::UsingFont(const std::string& family) : before_(font_family) {
+  if (family.empty() || family == font_family) return;
+  PangoFontFamily** families = nullptr;
+  int count = 0;
+  pango_context_list_families(pango_layout_get_context(own_layout().get()), &families, &count);
+  const Owned<PangoFontFamily*, g_free> owner(families);
+  std::vector<std::string> names(count);
+  std::ranges::transform(std::span(families, count), names.begin(), pango_font_family_get_name);
+  const auto found = std::ranges::find(names, lower_case(family),
+                                       [](const std::string& name) { return lower_case(name); });
+  if (found == names.end())
+    throw Error("the font '{}' is not installed{}", family, suggestion(family, names));
+  font_family = *found;
+}
+
+UsingFont::~UsingFont() { font_family = std::move(before_); }
 
 Size Text::size() const {
   if (words.empty()) return {};
@@ -137,7 +192,8 @@ struct Canvas::Context {
   }
 
   Owned<cairo_t, cairo_destroy> owner;
-  double scale = 600 / pt_per_inch;  ///< pixels per point; in vector formats, those of images
+  double scale = 600 / pt_per_inch;     ///< pixels per point; in vector formats, those of images
+  std::optional<std::string> svg_text;  ///< where text is gathered, and not drawn
 };
 
 Raster Canvas::raster(const Box& window, double dpi, Medium medium, const Painter& paint) {
@@ -167,8 +223,10 @@ std::string Canvas::svg(Size size, const Painter& paint) {
   const Surface surface(
       cairo_svg_surface_create_for_stream(append_to_string, &bytes, size.width, size.height));
   cairo_svg_surface_set_document_unit(surface.get(), CAIRO_SVG_UNIT_PT);
-  Context(surface).paint_and_finish(Medium::vectors, paint);
-  return bytes;
+  Context context(surface);
+  const std::string& text = context.svg_text.emplace();
+  context.paint_and_finish(Medium::vectors, paint);
+  return bytes.insert(bytes.rfind("</svg>"), text);
 }
 
 std::string Canvas::pdf(Size size, const Painter& paint) {
@@ -263,8 +321,15 @@ void Canvas::image(const Raster& raster, const Box& box) {
 void Canvas::text(const Text& text, Point top_left, Colour colour) {
   if (text.words.empty()) return;
   const auto [layout, extent] = typeset(text);
+  const Point origin{top_left.x - extent.left, top_left.y - extent.top};
+  if (context_.svg_text) {
+    cairo_matrix_t to_page;
+    cairo_get_matrix(context_, &to_page);
+    *context_.svg_text += as_svg(text, origin, colour, to_page);
+    return;
+  }
   context_.use(colour);
-  cairo_move_to(context_, top_left.x - extent.left, top_left.y - extent.top);
+  cairo_move_to(context_, origin.x, origin.y);
   pango_cairo_show_layout(context_, layout);
   cairo_new_path(context_);
 }
@@ -282,6 +347,13 @@ void Canvas::clipped(const Box& box, const std::function<void()>& paint) {
   cairo_save(context_);
   cairo_rectangle(context_, whole.left, whole.top, whole.width, whole.height);
   cairo_clip(context_);
+  paint();
+  cairo_restore(context_);
+}
+
+void Canvas::shifted(Point by, const std::function<void()>& paint) {
+  cairo_save(context_);
+  cairo_translate(context_, by.x, by.y);
   paint();
   cairo_restore(context_);
 }

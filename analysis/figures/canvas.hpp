@@ -49,6 +49,19 @@ struct Text {
   Size size() const;
 };
 
+/// While it lives, this thread's text is in that family, unless the name is empty. Throws if it is
+/// not installed.
+class UsingFont {
+ public:
+  explicit UsingFont(const std::string& family);
+  ~UsingFont();
+  UsingFont(const UsingFont&) = delete;
+  UsingFont& operator=(const UsingFont&) = delete;
+
+ private:
+  std::string before_;
+};
+
 /// With U+FFFD in place of each byte that is not UTF-8.
 std::string valid_utf8(const std::string& text);
 
@@ -70,6 +83,7 @@ class Canvas {
   using Painter = std::function<void(Canvas&)>;
   /// The part `window` of what `paint` draws.
   static Raster raster(const Box& window, double dpi, Medium medium, const Painter& paint);
+  /// Its text is text, which an editor can change, and lies over all else.
   static std::string svg(Size size, const Painter& paint);
   static std::string pdf(Size size, const Painter& paint);
 
@@ -88,6 +102,7 @@ class Canvas {
   /// Reads upward.
   void turned_text(const Text& text, Point bottom_left);
   void clipped(const Box& box, const std::function<void()>& paint);
+  void shifted(Point by, const std::function<void()>& paint);
 
  private:
   struct Context;

@@ -139,6 +139,17 @@ Colour map_colour(Colours map, double fraction) {
   return ramp_of(map)[static_cast<int>(std::clamp(fraction * levels, 0.0, levels - 1.0))];
 }
 
+Colour blended_colour(std::span<const Colour> colours, double fraction) {
+  if (std::isnan(fraction)) return paper;
+  const double along = std::clamp(fraction, 0.0, 1.0) * static_cast<double>(colours.size() - 1);
+  const std::size_t first = std::min(static_cast<std::size_t>(along), colours.size() - 2);
+  const auto mixed = [&](int (*part)(Colour)) {
+    return static_cast<int>(
+        std::lround(std::lerp(part(colours[first]), part(colours[first + 1]), along - first)));
+  };
+  return rgb(mixed(red), mixed(green), mixed(blue));
+}
+
 Colour category_colour(Index category) {
   static const std::vector<Colour> colours = category_colours();
   return colours[category % category_colour_count];

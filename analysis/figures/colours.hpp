@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "analysis/figures/figure.hpp"
 
@@ -21,6 +22,9 @@ constexpr Colour rgb(int r, int g, int b) { return r * 0x10000 + g * 0x100 + b; 
 /// The colour at `fraction` of a map. Beyond 0 and 1 a cyclic map wraps and the others saturate.
 /// NaN gives `paper`, which only the map `brightness` contains.
 Colour map_colour(Colours map, double fraction);
+
+/// Likewise, between colours that are evenly spaced.
+Colour blended_colour(std::span<const Colour> colours, double fraction);
 
 inline constexpr Index category_colour_count = 32;
 /// The earlier two colours come, the easier they are to tell apart, also without red-green vision.

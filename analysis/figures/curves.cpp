@@ -35,11 +35,20 @@ Chart measure_chart(const FigureViews& views, const std::string& measure) {
 /// The lines of a profile: they run along the lattice's longest axis.
 struct Profile {
   explicit Profile(const FigureView& view) : array(view, 0, 1), components(array.components(view)) {
-    const auto longest = std::ranges::max_element(array.outer, {}, &Dimension::size);
-    along = *longest;
-    apart = element_count({longest + 1, array.outer.end()});
-    if (view.figure.x.empty()) return;
-    positions.emplace(view, view.figure.x, 1, 0, 0);
+    auto axis = std::ranges::max_element(array.outer, {}, &Dimension::size);
+    if (!view.figure.x.empty()) {
+      positions.emplace(view, view.figure.x, 1, 0, 0);
+      const auto own = std::ranges::find(array.outer, positions->outer.front());
+      if (own != array.outer.end()) axis = own;
+    }
+    along = *axis;
+    apart = element_count({axis + 1, array.outer.end()});
+    if (!view.figure.margin.empty()) {
+      margins.emplace(view, view.figure.margin, std::ssize(array.outer), 0, 1);
+      if (margins->values.size() != array.values.size())
+        reject(view, "needs a margin for each value");
+    }
+    if (!positions) return;
     if (positions->items != along.size) {
       reject(view, fmt::format("needs {} positions in '{}', but it has {}", along.size,
                                view.figure.x, positions->items));
@@ -71,23 +80,31 @@ struct Profile {
   Dimension along;
   Index apart = 1;
   std::optional<FigureArray> positions;
+  std::optional<FigureArray> margins;
 };
 
 Extents profile_extents(const FigureView& view) {
   const Profile profile(view);
   Extents extents;
-  for (const Index component : profile.components)
-    extents.push_back(profile.array.extent(component));
+  for (const Index component : profile.components) {
+    Interval& extent = extents.emplace_back(profile.array.extent(component));
+    for (Index i = 0; profile.margins && i < profile.array.items; ++i) {
+      for (const int side : {-1, 1})
+        extent.include(profile.array(i, component) + side * (*profile.margins)(i, component));
+    }
+    if (view.figure.scales_from_zero) extent.include(0.0);
+  }
   return extents;
 }
 
 /// At multiples of 45 degrees; none where those would be too few or too many.
 std::vector<Tick> degree_ticks(const Interval& range) {
   std::vector<Tick> ticks;
-  if (range.size() < 90 || range.low < -45 || range.high > 405) return ticks;
-  for (int degrees = 0; degrees <= range.high; degrees += 45) {
+  if (range.size() < 90 || range.low < -225 || range.high > 405) return ticks;
+  for (int degrees = -180; degrees <= range.high; degrees += 45) {
     if (degrees >= range.low)
-      ticks.push_back({static_cast<double>(degrees), std::to_string(degrees)});
+      ticks.push_back({static_cast<double>(degrees),
+                       fmt::format("{}{}", degrees < 0 ? "−" : "", std::abs(degrees))});
   }
   return ticks;
 }
@@ -114,8 +131,14 @@ Scene profile_scene(const FigureView& view, const Extents& extents, double /*wid
       for (Index position = 0; position < profile.along.size; ++position) {
         series.x.push_back(profile.x(position));
         series.mean.push_back(profile.array(profile.unit(line, position), profile.components[i]));
+        if (!profile.margins) continue;
+        const double margin =
+            (*profile.margins)(profile.unit(line, position), profile.components[i]);
+        series.low.push_back(series.mean.back() - margin);
+        series.high.push_back(series.mean.back() + margin);
       }
     }
+    if (view.figure.has_zero_line) chart.limits.push_back({});
     charts.push_back(std::move(chart));
   }
   Scene scene = scene_of(charts);
@@ -138,12 +161,16 @@ CsvTable profile_table(const FigureView& view) {
   for (const Index component : profile.components) {
     columns.push_back(array.inner.empty() ? array.name : array.component_name(component));
   }
+  for (const Index component : profile.margins ? profile.components : std::vector<Index>())
+    columns.emplace_back(trim(array.component_name(component) + " margin"));
   CsvTable table = array.table_with(columns);
   for (Index unit = 0; unit < array.items; ++unit) {
     std::vector<std::string> cells = array.cells_of(unit);
     if (profile.positions)
       cells.push_back(profile.positions->cell(unit / profile.apart % profile.along.size));
     for (const Index component : profile.components) cells.push_back(array.cell(unit, component));
+    for (const Index component : profile.margins ? profile.components : std::vector<Index>())
+      cells.push_back(profile.margins->cell(unit, component));
     table.add(cells);
   }
   return table;

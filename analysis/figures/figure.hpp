@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -50,14 +51,24 @@ struct Figure {
   /// axes.
   std::vector<std::string> axis_names;
 
+  double unit_mm = 0;  ///< the distance between a sheet's neighbours, where that is known
+
   Colours colours = Colours::sequential;
-  std::vector<double> range;            ///< low and high; from the whole run's values if empty
-  std::vector<std::string> range_ends;  ///< what low and high mean, such as "left eye"
-  std::string names;                    ///< an array of text: the names of codes
+  std::vector<double> range;               ///< low and high; from the whole run's values if empty
+  std::vector<std::string> range_ends;     ///< what low and high mean, such as "left eye"
+  std::vector<std::uint32_t> own_colours;  ///< as 0xRRGGBB, evenly spaced, in place of that map
+  bool reverses_colours = false;           ///< the map runs from high to low
+  std::string names;                       ///< an array of text: the names of codes
 
   // Over a sheet on a square grid.
   std::string pinwheels;  ///< (lattice...): +1 or -1 puts a dot toward the next row and column
   std::string borders;    ///< (lattice...): a line follows its changes of sign
+  std::string contours;   ///< (lattice...): a line follows each of `contour_levels`
+  std::vector<double> contour_levels;
+  double contour_period = 0;  ///< of that array, if it is an angle
+  /// (lattice...): colours fade where it is small
+  std::string highlight;
+  std::string marked_units;  ///< (mark): units that get a dot, counted row by row
 
   // Over a sheet or regions on any grid. Units are counted row by row, and -1 is none.
   std::string path;        ///< (moment): units that are visited in turn
@@ -86,7 +97,9 @@ struct Figure {
   bool scales_each_unit = false;  ///< each image is divided by its largest magnitude
 
   // For a profile.
-  std::string x;  ///< (position)
+  std::string x;       ///< (position)
+  std::string margin;  ///< like `array`: a band reaches this far to either side of each line
+  bool has_zero_line = false;
 
   bool operator==(const Figure&) const = default;
 };

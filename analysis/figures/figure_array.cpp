@@ -31,17 +31,21 @@ void append_cells(std::vector<std::string>& cells, const Dimensions& dimensions,
   }
 }
 
-/// Empty unless the range is half a turn or a whole one.
-std::vector<Tick> angle_ticks(const Interval& range) {
-  using std::numbers::pi;
-  const auto spans = [&](double low, double high) {
-    return std::abs(range.low - low) + std::abs(range.high - high) < 0.01;
+/// An angle that spans half a turn or a whole one is marked in degrees, however it is stored.
+void mark_degrees(Axis& axis, const FigureArray& array) {
+  const double per_degree = array.units == "degrees" ? 1 : std::numbers::pi / 180;
+  const auto is_at = [&](double value, double degrees) {
+    return std::abs(value / per_degree - degrees) < 0.5;
   };
-  const auto [low, high] = range;
-  if (spans(0, pi)) return {{low, "0"}, {high / 2, "π/2"}, {high, "π"}};
-  if (spans(0, 2 * pi)) return {{low, "0"}, {high / 2, "π"}, {high, "2π"}};
-  if (spans(-pi, pi)) return {{low, "−π"}, {0, "0"}, {high, "π"}};
-  return {};
+  for (const auto& [low, high] : {std::pair{0, 180}, {0, 360}, {-180, 180}}) {
+    if (!is_at(axis.range.low, low) || !is_at(axis.range.high, high)) continue;
+    axis.label = with_units(array.long_name, "degrees");
+    for (int quarter = 0; quarter <= 4; ++quarter) {
+      const int degrees = low + quarter * (high - low) / 4;
+      axis.named_ticks.push_back({std::lerp(axis.range.low, axis.range.high, quarter / 4.0),
+                                  fmt::format("{}{}", degrees < 0 ? "−" : "", std::abs(degrees))});
+    }
+  }
 }
 
 }  // namespace
@@ -149,9 +153,13 @@ ColourScale colour_scale(const Figure& figure, Interval extent, const FigureArra
   if (figure.scales_from_zero) extent.include(0.0);
   const Interval range =
       figure.range.empty() ? extent.padded(0) : Interval{figure.range[0], figure.range[1]};
-  ColourScale scale{figure.colours, {.range = range, .label = array.label()}, figure.range_ends};
+  ColourScale scale{figure.colours,
+                    {.range = range, .label = array.label()},
+                    figure.range_ends,
+                    figure.own_colours,
+                    figure.reverses_colours};
   for (std::string& end : scale.ends) end = in_words(end);
-  if (figure.colours == Colours::cyclic) scale.axis.named_ticks = angle_ticks(range);
+  if (figure.colours == Colours::cyclic) mark_degrees(scale.axis, array);
   return scale;
 }
 

@@ -6,7 +6,7 @@
 namespace cortimap::drawing {
 
 ColourBar::ColourBar(const ColourScale& scale, double room, double em)
-    : colours_(scale.colours), length_(std::min(room - em, 17 * em)), thickness_(0.7 * em) {
+    : scale_(scale), length_(std::min(room - em, 17 * em)), thickness_(0.7 * em) {
   ruler_ = Ruler(scale.axis, Ruler::Side::bottom, length_, room, em);
   while (length_ + 2 * ruler_.overhang() > room && length_ > 2 * em) {
     length_ -= em / 2;
@@ -23,7 +23,7 @@ void ColourBar::draw(Canvas& canvas, Point top_centre) const {
   Raster gradient(256, 16);
   for (Index row = 0; row < gradient.height; ++row) {
     for (Index i = 0; i < gradient.width; ++i) {
-      gradient(row, i) = map_colour(colours_, (i + 0.5) / gradient.width);
+      gradient(row, i) = scale_.at_fraction((i + 0.5) / gradient.width);
     }
   }
   canvas.image(gradient, bar);

@@ -16,7 +16,7 @@ class ColourBar {
   void draw(Canvas& canvas, Point top_centre) const;
 
  private:
-  Colours colours_;
+  ColourScale scale_;
   double length_;
   double thickness_;
   Ruler ruler_;

@@ -63,7 +63,10 @@ Layout::Layout(const Scene& scene, const FigureStyle& style)
     : em_(style.font_size_pt),
       size_{page_width_pt(style, std::ssize(scene.panels) * (scene.is_crowded ? 3 : 1)),
             margin_em * em_},
-      legend_(scene.legend, room(), em_) {
+      font_(style.font),
+      legend_({}, room(), em_) {
+  const UsingFont font(font_);
+  legend_ = Legend(scene.legend, room(), em_);
   if (scene.panels.empty()) throw Error("there is nothing to draw");
   Index columns = column_count(scene, room() / em_);
   while (!fit_across(scene, columns)) {
@@ -120,10 +123,11 @@ bool Layout::fit_across(const Scene& scene, Index columns) {
           std::clamp(cell / 2, left + width / 2, left + std::max(width / 2, available - width / 2));
       const double text_room = 2 * std::min(centre, cell - centre);
       const double cell_left = margin_em * em_ + pitch * (std::ssize(places_) % columns);
-      places_.push_back({{cell_left + centre - width / 2, 0, width, height},
-                         Ruler(panel.y, Ruler::Side::left, height, std::max(height, 4 * em_), em_),
-                         Ruler(panel.x, Ruler::Side::bottom, width, text_room, em_),
-                         text_room});
+      places_.push_back(
+          {{cell_left + centre - width / 2, 0, width, height},
+           Ruler(panel.y.as_read(), Ruler::Side::left, height, std::max(height, 4 * em_), em_),
+           Ruler(panel.x.as_read(), Ruler::Side::bottom, width, text_room, em_),
+           text_room});
       const Place& place = places_.back();
       needed_left = std::max({needed_left, place.left.depth(), place.bottom.overhang()});
       needed_right = std::max(needed_right, place.bottom.overhang());
@@ -159,6 +163,7 @@ void Layout::stack_rows(const Scene& scene, Index columns) {
 }
 
 void Layout::draw(Canvas& canvas, const Scene& scene) const {
+  const UsingFont font(font_);
   for (Index i = 0; i < std::ssize(places_); ++i)
     draw_marks(canvas, scene.panels.at(i), window(i), em_);
   draw_surround(canvas, scene);

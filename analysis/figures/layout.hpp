@@ -45,6 +45,7 @@ class Layout {
 
   double em_;
   Size size_;
+  std::string font_;
   std::vector<Place> places_;
   std::optional<ColourBar> bar_;
   Point bar_top_;

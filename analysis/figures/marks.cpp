@@ -4,16 +4,30 @@
 #include <array>
 #include <cmath>
 
+#include <fmt/format.h>
+
 namespace cortimap::drawing {
 namespace {
 
-Raster square_cells_image(const Raster& cells, Index width, Index height) {
+/// The cell under each pixel along an axis; -1 where there is none.
+std::vector<Index> cells_along(const Interval& range, Index cells, Index pixels) {
+  std::vector<Index> under(pixels);
+  for (Index i = 0; i < pixels; ++i) {
+    const double at = std::floor(range.low + 0.5 + range.size() * share(2 * i + 1, 2 * pixels));
+    under[i] = at >= 0 && at < cells ? static_cast<Index>(at) : -1;
+  }
+  return under;
+}
+
+Raster square_cells_image(const Raster& cells, const Panel& panel, Index width, Index height) {
   Raster image(width, height);
-  std::vector<Index> columns(width);
-  for (Index x = 0; x < width; ++x) columns[x] = (2 * x + 1) * cells.width / (2 * width);
+  const std::vector<Index> columns = cells_along(panel.x.range, cells.width, width);
+  std::vector<Index> rows = cells_along(panel.y.range, cells.height, height);
+  if (!panel.y.is_reversed) std::ranges::reverse(rows);
   for (Index y = 0; y < height; ++y) {
-    const Index row = (2 * y + 1) * cells.height / (2 * height);
-    for (Index x = 0; x < width; ++x) image(y, x) = cells(row, columns[x]);
+    for (Index x = 0; x < width && rows[y] >= 0; ++x) {
+      if (columns[x] >= 0) image(y, x) = cells(rows[y], columns[x]);
+    }
   }
   return image;
 }
@@ -107,7 +121,7 @@ struct MarkPainter {
     const Index width = side(pixels.width, cells.colours.width);
     const Index height = side(pixels.height, cells.colours.height);
     canvas.image(cells.is_hex ? hex_cells_image(cells.colours, panel, width, height)
-                              : square_cells_image(cells.colours, width, height),
+                              : square_cells_image(cells.colours, panel, width, height),
                  box);
   }
 
@@ -161,6 +175,21 @@ struct MarkPainter {
                              Point{neck.x + 0.4 * back.y, neck.y - 0.4 * back.x}},
                   arrows.pen.colour);
     }
+  }
+
+  void operator()(const ScaleBar& /*bar*/) const {
+    const double mm = ScaleBar::length_mm(panel.x);
+    const double length = box.width * mm / (panel.x.unit * panel.x.range.size());
+    const Text text{fmt::format("{:g} mm", mm), 0.9 * em};
+    const auto [text_width, text_height] = text.size();
+    const double width = std::max(length, text_width) + 0.6 * em;
+    const double height = text_height + 0.6 * em;
+    const Box ground{box.right() - width - 0.3 * em, box.bottom() - height - 0.3 * em, width,
+                     height};
+    canvas.fill(ground, paper, 0.85);
+    canvas.text(text, {ground.centre().x - text_width / 2, ground.top + 0.05 * em});
+    canvas.fill(Box{ground.centre().x - length / 2, ground.bottom() - 0.5 * em, length, 0.25 * em},
+                ink);
   }
 
   /// Where each label of this size finds room, if it does.

@@ -11,40 +11,68 @@ namespace {
 FigureArray read_overlay(const FigureView& view, const std::string& path,
                          const FigureArray& sheet) {
   FigureArray overlay(view, path, std::ssize(sheet.outer), 0, 0);
-  if (overlay.outer != sheet.outer)
+  if (!std::ranges::equal(overlay.outer, sheet.outer, {}, &Dimension::size, &Dimension::size))
     reject(view, fmt::format("needs '{}' to lie on the lattice of '{}'", path, sheet.name));
   return overlay;
 }
 
-/// Marching squares: where the sign changes along the edges of the square between four units.
-std::vector<Point> zero_crossings(const FigureArray& values, Index layer, Index row, Index column) {
+/// A value whose contour is drawn. With a period, it is an angle.
+struct Level {
+  double value = 0;
+  double period = 0;
+
+  double excess_of(double x) const {
+    return period > 0 ? std::remainder(x - value, period) : x - value;
+  }
+};
+
+/// Marching squares: where the level is crossed along the edges of the square between four units.
+std::vector<Point> crossings_of(const FigureArray& values, Level level, Index layer, Index row,
+                                Index column) {
   constexpr std::array<std::array<Index, 2>, 5> around{{{0, 0}, {0, 1}, {1, 1}, {1, 0}, {0, 0}}};
   std::vector<Point> crossings;
   for (int edge = 0; edge < 4; ++edge) {
     const auto [down, right] = around[edge];
     const auto [next_down, next_right] = around[edge + 1];
-    const double from = values(values.unit(layer, row + down, column + right));
-    const double to = values(values.unit(layer, row + next_down, column + next_right));
+    const double from = level.excess_of(values(values.unit(layer, row + down, column + right)));
+    const double to =
+        level.excess_of(values(values.unit(layer, row + next_down, column + next_right)));
     if (std::isnan(from)) return {};
-    if ((from > 0) == (to > 0)) continue;
+    const bool goes_round = level.period > 0 && std::abs(from - to) > level.period / 2;
+    if ((from > 0) == (to > 0) || goes_round) continue;
     const double along = from / (from - to);
     crossings.push_back(
         {column + right + along * (next_right - right), row + down + along * (next_down - down)});
   }
+  // An angle's contours end in the squares that hold pinwheels.
+  if (crossings.size() == 1) crossings.push_back({column + 0.5, row + 0.5});
   return crossings;
 }
 
-Lines zero_contour(const FigureArray& values, Index layer, double width) {
-  Lines contour{.pen = {ink, width}};
+Lines contour_of(const FigureArray& values, Level level, Index layer) {
+  const double width = std::clamp(12.0 / std::max(values.rows(), values.columns()), 0.04, 0.1);
+  Lines contour{.pen = {ink, level.period > 0 ? 0.6 * width : width}};
   std::vector<Point>& path = contour.paths.emplace_back();
   for (Index row = 0; row + 1 < values.rows(); ++row) {
     for (Index column = 0; column + 1 < values.columns(); ++column) {
-      const std::vector<Point> ends = zero_crossings(values, layer, row, column);
+      const std::vector<Point> ends = crossings_of(values, level, layer, row, column);
       for (std::size_t i = 0; i + 1 < ends.size(); i += 2)
         path.insert(path.end(), {ends[i], ends[i + 1], {undefined, undefined}});
     }
   }
   return contour;
+}
+
+void fade(Cells& cells, const FigureArray& strengths, Index layer) {
+  constexpr double faintest = 0.14;
+  const auto [low, high] = strengths.extent();
+  const double strongest = std::max(high, -low);
+  for (Index i = 0; i < std::ssize(cells.colours.pixels); ++i) {
+    const double strength = std::abs(strengths(strengths.unit(layer, 0, 0) + i)) / strongest;
+    // By the square root, as most weights are far below the largest.
+    cells.colours.pixels[i] = tint(cells.colours.pixels[i],
+                                   std::lerp(faintest, 1, strength > 0 ? std::sqrt(strength) : 0));
+  }
 }
 
 void add_pinwheels(const FigureArray& signs, Index layer, Panel& panel, Scene& scene) {
@@ -117,9 +145,20 @@ Names word_labels(const std::vector<std::string>& words, const std::vector<Point
 void add_overlays(const FigureView& view, const FigureArray& sheet, Index layer, Panel& panel,
                   Scene& scene) {
   const Figure& figure = view.figure;
-  if (!figure.borders.empty()) {
-    const double width = std::clamp(12.0 / std::max(sheet.rows(), sheet.columns()), 0.04, 0.1);
-    panel.marks.emplace_back(zero_contour(read_overlay(view, figure.borders, sheet), layer, width));
+  if (!figure.highlight.empty())
+    fade(std::get<Cells>(panel.marks.front()), read_overlay(view, figure.highlight, sheet), layer);
+  if (!figure.borders.empty())
+    panel.marks.emplace_back(contour_of(read_overlay(view, figure.borders, sheet), {}, layer));
+  if (!figure.contours.empty()) {
+    if (figure.hex) reject(view, "lies on a hex grid, which takes no contours");
+    const FigureArray values = read_overlay(view, figure.contours, sheet);
+    for (const double level : figure.contour_levels)
+      panel.marks.emplace_back(contour_of(values, {level, figure.contour_period}, layer));
+  }
+  if (!figure.marked_units.empty()) {
+    const std::vector<Point> places = places_of(view, figure.marked_units, sheet, layer, panel);
+    panel.marks.emplace_back(Dots{places, std::vector(places.size(), ink), 0.42});
+    panel.marks.emplace_back(Dots{places, std::vector(places.size(), paper), 0.26});
   }
   if (!figure.pinwheels.empty())
     add_pinwheels(read_overlay(view, figure.pinwheels, sheet), layer, panel, scene);

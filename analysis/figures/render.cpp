@@ -31,14 +31,21 @@ Raster raster_of(const Layout& layout, const Scene& scene, double dpi) {
 
 std::string render(const Scene& scene, FigureFormat format, const FigureStyle& style) {
   const Layout layout(scene, style);
-  const auto paint = [&](Canvas& canvas) {
-    canvas.fill(page_of(layout), paper);
-    layout.draw(canvas, scene);
+  return render(
+      layout.size(), [&](Canvas& canvas) { layout.draw(canvas, scene); }, format, style.dpi);
+}
+
+std::string render(Size page, const Canvas::Painter& paint, FigureFormat format, double dpi) {
+  const Box whole{0, 0, page.width, page.height};
+  const auto on_paper = [&](Canvas& canvas) {
+    canvas.fill(whole, paper);
+    paint(canvas);
   };
   switch (format) {
-    case FigureFormat::png: return exact_png(raster_of(layout, scene, style.dpi), style.dpi);
-    case FigureFormat::svg: return Canvas::svg(layout.size(), paint);
-    case FigureFormat::pdf: return Canvas::pdf(layout.size(), paint);
+    case FigureFormat::png:
+      return exact_png(Canvas::raster(whole, dpi, Medium::pixels, paint), dpi);
+    case FigureFormat::svg: return Canvas::svg(page, on_paper);
+    case FigureFormat::pdf: return Canvas::pdf(page, on_paper);
     default: throw Error("this figure has no frames to animate; write it as .png, .svg or .pdf");
   }
 }

@@ -9,6 +9,8 @@ namespace cortimap::drawing {
 
 /// The bytes of a PNG, SVG or PDF file.
 std::string render(const Scene& scene, FigureFormat format, const FigureStyle& style);
+/// Of any drawing on a page of this size.
+std::string render(Size page, const Canvas::Painter& paint, FigureFormat format, double dpi);
 /// `frame` is called from several threads. The last frame decides the layout.
 std::string render_gif(Index frame_count, const std::function<Scene(Index)>& frame,
                        const FigureStyle& style);

@@ -1,6 +1,7 @@
 #include "analysis/figures/scene.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cortimap::drawing {
 
@@ -15,6 +16,19 @@ std::vector<Point> Cells::corners(Index row, Index column) const {
   constexpr double third = 1.0 / 3;
   return {{x, y - 2 * third}, {x + 0.5, y - third}, {x + 0.5, y + third},
           {x, y + 2 * third}, {x - 0.5, y + third}, {x - 0.5, y - third}};
+}
+
+double ScaleBar::length_mm(const Axis& x) {
+  const double longest = 0.3 * x.range.size() * x.unit;
+  const double power = std::pow(10, std::floor(std::log10(longest)));
+  return power * (longest >= 5 * power ? 5 : longest >= 2 * power ? 2 : 1);
+}
+
+Colour ColourScale::at_fraction(double fraction) const {
+  if (is_reversed) fraction = 1 - fraction;
+  if (own.empty()) return map_colour(colours, fraction);
+  return blended_colour(own,
+                        colours == Colours::cyclic ? fraction - std::floor(fraction) : fraction);
 }
 
 void Scene::add_to_legend(const std::vector<LegendEntry>& entries) {

@@ -56,14 +56,22 @@ struct Names {
   bool may_shrink = false;  ///< all get smaller before any is left out
 };
 
-using Mark = std::variant<Cells, Lines, Area, Dots, Arrows, Names>;
+/// In the lower right corner, of a round length in the millimetres of the x axis.
+struct ScaleBar {
+  static double length_mm(const Axis& x);
+};
+
+using Mark = std::variant<Cells, Lines, Area, Dots, Arrows, Names, ScaleBar>;
 
 struct ColourScale {
   Colours colours = Colours::sequential;
   Axis axis;
   std::vector<std::string> ends;  ///< what low and high mean, or nothing
+  std::vector<Colour> own{};      ///< in place of the map's colours
+  bool is_reversed = false;
 
-  Colour operator()(double value) const { return map_colour(colours, axis.fraction(value)); }
+  Colour operator()(double value) const { return at_fraction(axis.fraction(value)); }
+  Colour at_fraction(double fraction) const;
 };
 
 struct Panel {

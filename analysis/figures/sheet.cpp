@@ -34,6 +34,20 @@ Panel layer_panel(const Figure& figure, const FigureArray& array, Index layer,
   return panel;
 }
 
+void measure_in_mm(const Figure& figure, Panel& panel) {
+  if (figure.unit_mm <= 0) return;
+  for (Axis* axis : {&panel.x, &panel.y}) {
+    *axis = {.range = axis->range,
+             .label = "distance (mm)",
+             .is_shown = axis->is_shown,
+             .is_reversed = axis->is_reversed,
+             .origin = axis->range.low,
+             .unit = figure.unit_mm};
+  }
+  if (figure.hex) panel.y.unit *= hex_row_spacing;
+  panel.marks.emplace_back(ScaleBar{});
+}
+
 void write_values(Cells& cells, const FigureArray& array, Index layer, Index component,
                   const Interval& range) {
   constexpr std::size_t most_cells = 4096;
@@ -75,7 +89,7 @@ Scene sheet_scene(const FigureView& view, const Extents& extents, double /*width
     ColourScale scale =
         colour_scale(view.figure, i < extents.size() ? extents[i] : Interval{}, array);
     if (shares_scale) scene.scale = scale;
-    scale.axis.label = with_units("", array.units);
+    scale.axis.label = with_units("", scale.axis.named_ticks.empty() ? array.units : "degrees");
     for (const Index layer : layers) {
       Panel panel = layer_panel(view.figure, array, layer,
                                 [&](Index unit) { return scale(array(unit, components[i])); });
@@ -84,6 +98,7 @@ Scene sheet_scene(const FigureView& view, const Extents& extents, double /*width
                      scale.axis.range);
       }
       add_overlays(view, array, layer, panel, scene);
+      measure_in_mm(view.figure, panel);
       const std::string name = in_words(array.component_name(components[i]));
       panel.title = name + (name.empty() || panel.title.empty() ? "" : ", ") + panel.title;
       if (components.size() > 1) panel.x.is_shown = panel.y.is_shown = false;
@@ -204,6 +219,7 @@ Scene regions_scene(const FigureView& view, const Extents& extents, double /*wid
     const bool leaves_names_to_legend = array.rows() == 1 && !scene.legend.empty();
     if (view.figure.words.empty() && !leaves_names_to_legend)
       panel.marks.emplace_back(region_labels(cells, in_layer, names));
+    measure_in_mm(view.figure, panel);
     scene.panels.push_back(std::move(panel));
   }
   return scene;

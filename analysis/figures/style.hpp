@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 
 #include "sim/core/files.hpp"
 #include "sim/core/types.hpp"
@@ -12,6 +13,7 @@ struct FigureStyle {
   std::optional<double> width_mm;  ///< by default, 85 for one panel and up to 180 for several
   double dpi = 300;
   double font_size_pt = 8;
+  std::string font{};  ///< a family that is installed; empty for ours
 };
 
 /// For a still picture of this many panels in a web page.

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "experiment/report/plot.hpp"
 #include "sim/config/value.hpp"
 
 /// What the command line and Python both make of what the user has asked for.
@@ -13,8 +12,5 @@ namespace cortimap {
 /// one is named, and with the seed of any parent run, so that its random stream goes on.
 Value starting_config(Value config, const std::optional<std::string>& condition,
                       const std::optional<Path>& parent);
-
-/// In place of its logs, the request may name the folder of a sweep.
-std::string plotted_runs_or_sweep(const PlotRequest& request);
 
 }  // namespace cortimap

@@ -1,15 +1,12 @@
 #include "experiment/sweep/sweep_figures.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <deque>
-#include <map>
 
-#include "analysis/figures/chart.hpp"
+#include "analysis/figures/render.hpp"
 #include "analysis/figures/views.hpp"
-#include "analysis/measures/statistics.hpp"
 #include "experiment/report/page.hpp"
-#include "sim/config/conversion.hpp"
+#include "experiment/sweep/sweep_charts.hpp"
 #include "sim/config/toml.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/spelling.hpp"
@@ -19,65 +16,6 @@ namespace cortimap {
 namespace {
 
 using page::escaped;
-
-void add_mean(Chart::Series& series, double x, const std::vector<double>& by_seed) {
-  series.x.push_back(x);
-  series.mean.push_back(mean(by_seed));
-  series.low.push_back(mean(by_seed) - margin_of_mean(by_seed));
-  series.high.push_back(mean(by_seed) + margin_of_mean(by_seed));
-}
-
-/// Against the step, with a line for each condition.
-Chart chart_over_time(const SweepResults& results, const Measure& measure) {
-  const SweepGrid& grid = results.grid;
-  Chart chart{.x_label = "step", .y_label = drawing::with_units(measure.name, measure.units)};
-  for (Index condition = 0; condition < grid.conditions(); ++condition) {
-    std::map<Step, std::vector<double>> by_step;
-    for (Index i = condition * grid.seeds; i < (condition + 1) * grid.seeds; ++i) {
-      if (std::ranges::count(results.runs[i].measures, measure.name, &Measure::name) == 0) continue;
-      const RunLog log(results.log(i));
-      const std::vector<double> values = log.series(measure.name).numbers();
-      for (std::size_t k = 0; k < values.size(); ++k) {
-        if (std::isfinite(values[k])) by_step[log.steps()[k]].push_back(values[k]);
-      }
-      chart.add_phases(log.header().phases, log.steps().back());
-    }
-    Chart::Series& series = chart.series.emplace_back(Chart::Series{grid.label(condition)});
-    for (const auto& [step, by_seed] : by_step)
-      add_mean(series, static_cast<double>(step), by_seed);
-  }
-  return chart;
-}
-
-/// A line for each combination of the other keys.
-Chart chart_of(const SweepResults& results, const Measure& measure) {
-  const SweepGrid& grid = results.grid;
-  const SweepGrid::Axis axis =
-      grid.axes.empty() ? SweepGrid::Axis{{}, {{std::string("all seeds")}}} : grid.axes.front();
-  Chart chart{.x_label = to_toml(axis.key),
-              .y_label = drawing::with_units(measure.name, measure.units),
-              .error_bars = true};
-  const auto numbers = Conversion<std::vector<double>>::read({axis.values}, Range::any());
-  std::vector<std::pair<double, Index>> places;
-  for (Index i = 0; i < std::ssize(axis.values); ++i) {
-    places.emplace_back(numbers ? (*numbers)[i] : static_cast<double>(i), i);
-    if (!numbers) chart.categories.push_back(plain_text(axis.values[i]));
-  }
-  std::ranges::sort(places);
-
-  constexpr Index most_dots = 30;
-  const Index lines = grid.conditions() / std::ssize(places);
-  for (Index line = 0; line < lines; ++line) {
-    Chart::Series& series = chart.series.emplace_back(Chart::Series{grid.label(line, 1)});
-    for (const auto& [x, index] : places) {
-      const std::vector<double> values = results.values(index * lines + line, measure.name);
-      add_mean(series, x, values);
-      if (grid.seeds > most_dots) continue;
-      for (const double value : values) series.points.push_back({x, value});
-    }
-  }
-  return chart;
-}
 
 /// The first finished seed of each condition, with its label. With nothing varied, the first seeds.
 std::vector<std::pair<Path, std::string>> examples(const SweepResults& results) {
@@ -157,6 +95,50 @@ std::string table_html(const SweepResults& results) {
                      html);
 }
 
+/// The one that the request names, or all; none if it names a figure.
+std::vector<Measure> measures_for(const SweepResults& results, const PlotRequest& request) {
+  std::vector<Measure> measures = results.measures();
+  std::erase_if(measures, [&](const Measure& one) {
+    return !request.figure.empty() && one.name != request.figure;
+  });
+  if (measures.empty() && (request.over_time || request.heat_map)) {
+    throw Error("{} needs a measure, and '{}' is none",
+                spelt_flag(request.over_time ? "over-time" : "heat-map"), request.figure);
+  }
+  return measures;
+}
+
+SweepResults at_requested_step(const SweepResults& results, const PlotRequest& request) {
+  if (request.over_time && (!request.steps.empty() || request.heat_map))
+    throw Error("{} charts all steps, so it takes no step and no heat map",
+                spelt_flag("over-time"));
+  if (request.steps.size() > 1)
+    throw Error("a sweep's chart shows one step, or with {} all", spelt_flag("over-time"));
+  return request.steps.empty() ? results : at_step(results, request.steps.front());
+}
+
+std::vector<Chart> charts_for(const SweepResults& whole, const PlotRequest& request) {
+  const SweepResults results = at_requested_step(whole, request);
+  std::vector<Chart> charts;
+  for (const Measure& measure : measures_for(results, request))
+    charts
+        .emplace_back(request.over_time ? chart_over_time(results, measure)
+                                        : chart_of(results, measure))
+        .y_range = request.range;
+  return charts;
+}
+
+PlotRequest for_examples(const SweepResults& results, PlotRequest request) {
+  request.logs.clear();
+  const bool has_names = !request.titles.empty();
+  for (const auto& [log, label] : examples(results)) {
+    request.logs.push_back(log);
+    if (!has_names) request.titles.push_back(drawing::in_words(label));
+  }
+  if (request.logs.empty()) throw Error("{}: has no finished run", results.folder.string());
+  return request;
+}
+
 }  // namespace
 
 void write_sweep_report(const SweepResults& results, const Path& output) {
@@ -177,30 +159,24 @@ void write_sweep_report(const SweepResults& results, const Path& output) {
                                                     maps_html(results)));
 }
 
-std::string plotted_sweep(const SweepResults& results, PlotRequest request) {
-  std::vector<Chart> charts;
-  for (const Measure& measure : results.measures()) {
-    if (request.figure.empty() || request.figure == measure.name)
-      charts.push_back(request.over_time ? chart_over_time(results, measure)
-                                         : chart_of(results, measure));
-  }
-  if (!charts.empty()) {
-    if (!request.steps.empty())
-      throw Error("a sweep's chart takes no {}: it shows the end, or with {} all steps",
-                  spelt_option("step"), spelt_flag("over-time"));
-    for (Chart& chart : charts) chart.y_range = request.range;
-    return render_charts(charts, figure_format(request.output),
-                         {request.width_mm, request.dpi, request.font_size_pt});
-  }
-  if (request.over_time)
-    throw Error("{} needs a measure, and '{}' is none", spelt_flag("over-time"), request.figure);
-  request.logs.clear();
-  for (const auto& [log, label] : examples(results)) {
-    request.logs.push_back(log);
-    request.titles.push_back(label);
-  }
-  if (request.logs.empty()) throw Error("{}: has no finished run", results.folder.string());
-  return plotted(request);
+drawing::Scene sweep_scene(const SweepResults& results, const PlotRequest& request) {
+  if (measures_for(results, request).empty()) return scene_for(for_examples(results, request));
+  if (!request.heat_map)
+    return request.restyling.applied(drawing::scene_of(charts_for(results, request)));
+  const SweepResults then = at_requested_step(results, request);
+  Figure look;
+  request.recolour(look);
+  drawing::Scene scene;
+  for (const Measure& measure : measures_for(then, request))
+    scene.panels.push_back(heat_map_of(then, measure, look).panel());
+  return request.restyling.applied(std::move(scene));
+}
+
+std::string plotted_sweep(const SweepResults& results, const PlotRequest& request) {
+  if (measures_for(results, request).empty()) return plotted(for_examples(results, request));
+  const FigureFormat format = figure_format(request.output);
+  if (format == FigureFormat::csv) return render_charts(charts_for(results, request), format);
+  return drawing::render(sweep_scene(results, request), format, request.style());
 }
 
 }  // namespace cortimap

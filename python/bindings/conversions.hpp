@@ -40,6 +40,10 @@ nb::object to_numpy(std::vector<Element> values, std::vector<std::size_t> shape 
   return nb::ndarray<nb::numpy, Element>(data, shape.size(), shape.data(), owner).cast();
 }
 
+inline nb::bytes to_bytes(const std::string& bytes) {
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
 /// (values, [(name, size, labels) of each dimension], long_name, units); the values are flat.
 nb::tuple to_python(Array array);
 
@@ -54,6 +58,7 @@ Value to_value(nb::handle object, const std::string& name);
 std::vector<std::string> to_assignments(nb::handle settings);
 
 void bind_runs(nb::module_& module);
+void bind_figures(nb::module_& module);
 void bind_logs(nb::module_& module);
 void bind_maps(nb::module_& module);
 void bind_model_access(nb::module_& module);

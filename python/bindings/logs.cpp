@@ -1,8 +1,8 @@
 #include "experiment/imaging/analyze.hpp"
+#include "experiment/report/plot.hpp"
 #include "experiment/report/report.hpp"
 #include "experiment/run/finding.hpp"
 #include "experiment/run/present.hpp"
-#include "experiment/run/request.hpp"
 #include "experiment/run/run.hpp"
 #include "python/bindings/user_code.hpp"
 #include "python/bindings/waiting.hpp"
@@ -10,20 +10,6 @@
 
 namespace cortimap::python {
 namespace {
-
-nb::bytes to_bytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
-
-/// It draws the recordings, or if there are none the logs. `output` gives the format.
-nb::bytes draw(const std::vector<Path>& logs, const std::vector<const Recording*>& recordings,
-               const std::string& figure, const std::vector<Step>& steps, const Path& output,
-               std::optional<double> width_mm, double dpi, double font_size_pt,
-               const std::vector<double>& range, bool over_time) {
-  const PlotRequest request{logs, figure,       steps, output, width_mm,
-                            dpi,  font_size_pt, {},    range,  over_time};
-  return to_bytes(result_of([&](Watch&) {
-    return recordings.empty() ? plotted_runs_or_sweep(request) : plotted(recordings, request);
-  }));
-}
 
 MemoryLog show_stimulus(const Path& log, const std::string& stimulus,
                         const std::optional<Numbers<float>>& given, nb::handle settings,
@@ -127,8 +113,6 @@ void bind_logs(nb::module_& module) {
         },
         {});
   });
-  module.def("plot", draw, "logs"_a, "recordings"_a, "figure"_a, "steps"_a, "output"_a,
-             "width_mm"_a.none(), "dpi"_a, "font_size_pt"_a, "range"_a, "over_time"_a);
   module.def("present", show_stimulus, "log"_a, "stimulus"_a, "given"_a.none(), "settings"_a,
              "step"_a.none(), "seed"_a, "code"_a);
   module.def("analyze", measure_map, "maps"_a, "is_orientation"_a, "angles"_a.none(), "periodic"_a,

@@ -29,6 +29,7 @@ NB_MODULE(_core, module) {
   });
   python::bind_maps(module);
   python::bind_logs(module);
+  python::bind_figures(module);
   python::bind_runs(module);
   python::bind_model_access(module);
   python::bind_simulation(module);

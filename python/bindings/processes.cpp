@@ -21,7 +21,7 @@ void Processes::distribute(const Job& job, const Tasks& tasks, const Job::Stop& 
     const Job::Stop stop = [&] { return in_python([&] { return nb::cast<bool>(is_stopped()); }); };
     const Message reply = job(tasks.request(i), *this, stop).message;
     unlocked.reset();
-    return nb::bytes(reply.data(), reply.size());
+    return to_bytes(reply);
   };
   const auto use = [&](Index i, const nb::bytes& reply) {
     tasks.use(i, Message(reply.c_str(), reply.size()));

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from . import measures, parts
     from ._claims import Verdicts, reproduce
     from ._estimators import LVQ, SOM
-    from ._figure import Figure, plot
+    from ._figure import Figure, Page, panels, plot
     from ._functions import in_blocks
     from ._model import Model
     from ._parameters import Parameter, Schedule
@@ -27,6 +27,7 @@ __all__ = [
     "InputError",
     "Model",
     "Observation",
+    "Page",
     "Parameter",
     "Response",
     "Run",
@@ -39,6 +40,7 @@ __all__ = [
     "in_blocks",
     "measures",
     "open",
+    "panels",
     "parts",
     "plot",
     "reproduce",
@@ -52,7 +54,7 @@ __all__ = [
 _HOMES = {
     "._claims": ("Verdicts", "reproduce"),
     "._estimators": ("LVQ", "SOM"),
-    "._figure": ("Figure", "plot"),
+    "._figure": ("Figure", "Page", "panels", "plot"),
     "._functions": ("in_blocks",),
     "._model": ("Model",),
     "._parameters": ("Parameter", "Schedule"),

@@ -181,18 +181,12 @@ def sweep(
     threads: int | None,
     progress: Progress | None,
 ) -> str: ...
-def plot(
-    logs: Sequence[AnyPath],
-    recordings: Sequence[Recording],
-    figure: str,
-    steps: Sequence[int],
-    output: AnyPath,
-    width_mm: float | None,
-    dpi: float,
-    font_size_pt: float,
-    range: Sequence[float],
-    over_time: bool,
+def check_figure(figure: object, /) -> None: ...
+def plot(figure: object, output: AnyPath, /) -> bytes: ...
+def plot_panels(
+    figures: Sequence[object], spans: Sequence[int], keys: Settings, output: AnyPath, /
 ) -> bytes: ...
+def panels_of(figure: object, /) -> list[dict[str, Any]]: ...
 def present(
     log: AnyPath,
     stimulus: str,
