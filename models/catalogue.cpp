@@ -29,7 +29,8 @@ std::vector<Kind<Subject>>& known_subjects() {
 }
 
 std::vector<Kind<Probe>>& known_probes() {
-  static std::vector kinds{orientation_probe(), feature_map_probe()};
+  static std::vector kinds{orientation_probe(), feature_map_probe(), direction_probe(),
+                           whiskers_probe()};
   return kinds;
 }
 

@@ -35,8 +35,10 @@ Kind<Model> network_model();
 Kind<Model> ring_model();
 Kind<Model> som_model();
 
+Kind<Probe> direction_probe();
 Kind<Probe> feature_map_probe();
 Kind<Probe> orientation_probe();
+Kind<Probe> whiskers_probe();
 
 Kind<Subject> body_subject();
 Kind<Subject> dipoles_subject();

@@ -51,20 +51,33 @@ Builder<Subject> declare_stimulus(const Schema& schema, std::string_view fallbac
       has_surface ? std::nullopt : std::optional(declare_retina(schema));
   const Builder<Pattern> pattern =
       kind.declare(own ? schema.with_defaults(Scene::defaults_for(*own)) : schema);
-  if (own) Scene::limit_to_eyes(schema, own->channels(), "", "eyes");
+  if (own) Scene::limit_to_eyes(schema, own->eyes(), "", "eyes");
   return {[own, pattern](Context& context) {
     if (own) context.surface = own;
     return std::make_unique<PatternSubject>(pattern(context), context.seed);
   }};
 }
 
+/// Whether the right eye's sheets follow the left eye's, and are like them.
+bool has_twin_halves(const std::vector<InputSheet>& sheets) {
+  const std::span left = std::span(sheets).first(sheets.size() / 2);
+  return std::ranges::equal(
+      left, std::span(sheets).subspan(left.size()), [](const InputSheet& a, const InputSheet& b) {
+        return a.eye == InputSheet::Eye::left && b.eye == InputSheet::Eye::right && see_alike(a, b);
+      });
+}
+
 InputSpace fitted_space(const InputSpace& source, InputSpace surface) {
-  const Index pixels = surface.rows() * surface.columns();
+  const Index count = source.features.size;
+  const bool is_picture = surface.is_picture_surface();
   const bool has_count =
-      source.features.size == pixels || source.features.size == surface.features.size;
+      count == surface.features.size ||
+      (is_picture && count == surface.rows() * surface.columns()) ||
+      (count * surface.eyes() == surface.features.size && has_twin_halves(surface.sheets));
   const std::vector<Index> shape = source.shape();
-  const bool has_pictures = shape.size() < 2 || (shape.rbegin()[1] == surface.rows() &&
-                                                 shape.back() == surface.columns());
+  const bool has_pictures =
+      shape.size() < 2 ||
+      (is_picture && shape.rbegin()[1] == surface.rows() && shape.back() == surface.columns());
   if (!has_count || !has_pictures) {
     throw ParameterError(
         "stimulus", "gives stimuli of the shape {}, but this model's receptors have the shape {}",

@@ -17,7 +17,7 @@ Builder<Subject> declare_subject(const Schema& schema, std::string_view fallback
 Builder<Subject> declare_subject_for_surface(const Schema& schema, std::string_view fallback);
 
 /// The stimuli of a source, as a model with receptors of its own sees them: as they are, or with
-/// one picture shown to each eye.
+/// one picture shown to every sheet, or with one eye's pictures shown to both.
 class FittedStimulus : public Stimulus {
  public:
   /// Throws, with both shapes, if they do not fit. The source must outlive it.

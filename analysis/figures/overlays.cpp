@@ -53,7 +53,7 @@ void add_pinwheels(const FigureArray& signs, Index layer, Panel& panel, Scene& s
   for (Index row = 0; row < signs.rows(); ++row) {
     for (Index column = 0; column < signs.columns(); ++column) {
       const double sign = signs(signs.unit(layer, row, column));
-      if (sign == 0) continue;
+      if (sign == 0 || std::isnan(sign)) continue;
       dots.centres.push_back({column + 0.5, row + 0.5});
       dots.colours.push_back(sign > 0 ? paper : ink);
     }

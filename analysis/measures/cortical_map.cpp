@@ -12,11 +12,6 @@
 namespace cortimap {
 namespace {
 
-std::vector<double> unmasked(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  return values;
-}
-
 template <class Number>
 std::vector<double> magnitudes(const std::vector<Number>& values) {
   std::vector<double> result(values.size());

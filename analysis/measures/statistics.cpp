@@ -26,6 +26,11 @@ double covariance(std::span<const double> a, std::span<const double> b) {
 
 }  // namespace
 
+std::vector<double> unmasked(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return values;
+}
+
 double mean(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }

@@ -6,6 +6,9 @@
 /// Each is undefined (NaN) if any of the values is, or if there are too few.
 namespace cortimap {
 
+/// Without those that are undefined.
+std::vector<double> unmasked(std::vector<double> values);
+
 double mean(std::span<const double> values);
 double median(std::vector<double> values);
 /// Of a sample, with n - 1 below the line.

@@ -25,24 +25,29 @@ bool has_layout(const Table& table, Index rows, Index columns) {
   return table.values.rows == 1 || across == 1 || across == columns || across == rows * columns;
 }
 
+/// The middle of the image, as much of it as has the proportions of the sheets.
+Matrix from_image(const Path& path, const InputSpace& space) {
+  const std::vector<InputSheet> sheets = sheets_of(space);
+  if (sheets.empty())
+    throw Error("{}: is an image, but this model does not see pictures", path.string());
+  const InputSheet whole = covering(sheets);
+  std::vector<float> stimulus;
+  for (const InputSheet& sheet : sheets) {
+    const Matrix image = read_image(path, static_cast<ImageChannel>(sheet.colour));
+    const double zoom =
+        std::max(share(whole.rows, image.rows), share(whole.columns, image.columns));
+    std::ranges::copy(seen_by(sheet, image, whole.density / zoom), std::back_inserter(stimulus));
+  }
+  return {space.features.size, stimulus};
+}
+
 Matrix from_file(const PresentRequest& request, const InputSpace& space) {
   const Path path = request.stimulus;
   const bool is_picture = space.is_picture_surface();
   const Index rows = is_picture ? space.rows() : 1;
   const Index columns = is_picture ? space.receptors.back().size : space.features.size;
   if (!request.given && (is_named_as_image(path) || is_image(DatasetPath(path).file))) {
-    if (!is_picture)
-      throw Error("{}: is an image, but this model does not see pictures", path.string());
-    // The middle of the image, as much of it as has the retina's proportions.
-    const Matrix image = read_image(path);
-    const double zoom = std::max(share(rows, image.rows), share(columns, image.columns));
-    const Matrix whole = resampled(image, std::lround(zoom * static_cast<double>(image.rows)),
-                                   std::lround(zoom * static_cast<double>(image.columns)));
-    std::vector<float> middle(rows * columns);
-    for (Index i = 0; i < rows * columns; ++i)
-      middle[i] =
-          whole((whole.rows - rows) / 2 + i / columns, (whole.columns - columns) / 2 + i % columns);
-    return for_each_eye({rows * columns, middle}, space.features.size);
+    return from_image(path, space);
   }
   Table table = request.given ? Table{*request.given, {"1"}} : read_table(path);
   const std::vector<std::string>& names = space.features.labels;
@@ -58,7 +63,8 @@ Matrix from_file(const PresentRequest& request, const InputSpace& space) {
     throw Error("{}: holds {} x {} numbers, but one stimulus has {} x {}", path.string(),
                 table.values.rows, table.values.columns, rows, columns);
   }
-  if (is_picture && std::ranges::any_of(values, [](float x) { return std::isnan(x); }))
+  if (!sheets_of(space).empty() &&
+      std::ranges::any_of(values, [](float x) { return std::isnan(x); }))
     throw Error("{}: has a missing pixel", path.string());
   return for_each_eye({count, values}, space.features.size);
 }
@@ -73,7 +79,7 @@ Matrix from_pattern(const PresentRequest& request, const Value& settings, const 
     throw Error("'{}' is neither a file nor a pattern{}", request.stimulus,
                 suggestion(request.stimulus, kinds));
   }
-  if (!space.is_picture_surface()) {
+  if (sheets_of(space).empty()) {
     throw Error("this model does not see pictures; give it a file of {} numbers",
                 space.features.size);
   }
@@ -87,7 +93,7 @@ Matrix from_pattern(const PresentRequest& request, const Value& settings, const 
   const Builder<Pattern> build =
       pattern_kinds()[std::ranges::find(kinds, kind) - kinds.begin()].declare(schema);
   schema.reject_unknown_keys();
-  Context context{.surface = space};
+  Context context{.seed = request.seed, .surface = space};
   const std::unique_ptr<Pattern> pattern = build(context);
   Scene scene = pattern->scene();
   if (space.wraps && !given.given("count") && !given.given("spread") && !scene.position)
@@ -101,18 +107,25 @@ Matrix from_pattern(const PresentRequest& request, const Value& settings, const 
 /// Receptors that are silent are drawn blank, as they are neither dark nor bright.
 void add_stimulus(Response& response, std::vector<float> stimulus, const InputSpace& space,
                   const Value& config) {
-  if (!space.is_picture_surface()) return;
+  const std::vector<InputSheet> sheets = sheets_of(space);
+  if (sheets.empty()) return;
   Lesion lesion;
   lesion.declare_receptors(Schema(config).section("lesion"));
   for (const Index receptor : lesion.silent_receptors(space)) stimulus[receptor] = missing;
-  const Dimensions image(space.receptors.end() - 2, space.receptors.end());
-  const Index pixels = element_count(image);
-  for (Index eye = 0; eye * pixels < std::ssize(stimulus); ++eye) {
-    const std::string name =
-        space.receptors.size() > 2 ? space.receptors.front().labels.at(eye) + "_eye" : "stimulus";
-    const auto first = stimulus.begin() + eye * pixels;
-    response.add(Lattice({.shape = {image[0].size, image[1].size}}),
-                 {name, image, std::vector(first, first + pixels), "brightness"}, name);
+  auto first = stimulus.begin();
+  for (const InputSheet& sheet : sheets) {
+    std::string name = sheets.size() == 1 ? "stimulus" : sheet.name;
+    if (sheets.size() == 2 && space.eyes() == 2)
+      name = sheet.eye == InputSheet::Eye::left ? "left_eye" : "right_eye";
+    const std::string prefix = space.is_picture_surface() ? "" : name + '_';
+    const auto last = first + sheet.rows * sheet.columns;
+    response.add(Lattice({.shape = {sheet.rows, sheet.columns}}),
+                 {name,
+                  {{prefix + 'y', sheet.rows}, {prefix + 'x', sheet.columns}},
+                  std::vector(first, last),
+                  "brightness"},
+                 name);
+    first = last;
   }
 }
 
@@ -196,8 +209,7 @@ MemoryLog present(const PresentRequest& request) {
                     response.maps,
                     {{"stimulus", {space.features}, stimulus.values, "the stimulus", space.units}}};
   for (const Array& map : own.maps) {
-    std::vector<double> values = map.numbers();
-    std::erase_if(values, [](double value) { return std::isnan(value); });
+    const std::vector<double> values = unmasked(map.numbers());
     snapshot.measures.push_back({map.name + "_peak",
                                  values.empty() ? undefined : std::ranges::max(values),
                                  "largest " + map.long_name, map.units});

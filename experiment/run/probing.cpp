@@ -9,6 +9,7 @@
 #include "experiment/run/finding.hpp"
 #include "models/catalogue.hpp"
 #include "models/coordinates.hpp"
+#include "models/probes/pattern_sweep.hpp"
 #include "sim/config/toml.hpp"
 #include "sim/core/spelling.hpp"
 
@@ -25,7 +26,9 @@ MemoryLog probe_model(const Model& model, const RunHeader& header, const Path& l
   if (own == nullptr && name == "orientation") own = config.find({"measure"});
   Value table = own != nullptr ? *own : Value{};
   apply_settings(table, settings);
-  const Schema schema(table);
+  const Schema schema = Schema(table).with_defaults(
+      name == "direction" || name == "whiskers" ? ProbedSheet::Parameters::defaults_in(config)
+                                                : Value::Entries());
   const Builder<Probe> build = declare_probe(schema, name);
   drop_keys_of_replaced_choices(table, schema,
                                 [&](const Schema& other) { declare_probe(other, name); });

@@ -216,13 +216,13 @@ class Som : public Model {
     return dynamic_cast<const PatternStimulus*>(&subject_->stimulus()) != nullptr;
   }
   Figure fields_figure() const {
-    return on(lattice_, {.name = "fields",
-                         .kind = Figure::Kind::gallery,
-                         .title = "Receptive fields",
-                         .caption = "Each unit's weights, laid out like the retina.",
-                         .array = "maps/fields",
-                         .colours = input_space().channels() == 2 ? Colours::diverging
-                                                                  : Colours::sequential});
+    return on(lattice_,
+              {.name = "fields",
+               .kind = Figure::Kind::gallery,
+               .title = "Receptive fields",
+               .caption = "Each unit's weights, laid out like the retina.",
+               .array = "maps/fields",
+               .colours = input_space().eyes() == 2 ? Colours::diverging : Colours::sequential});
   }
 
   const Codebook& codebook() const { return learner_.codebook(); }

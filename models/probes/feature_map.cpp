@@ -5,6 +5,8 @@
 
 #include "analysis/figures/cortical_map_figures.hpp"
 #include "analysis/measures/cortical_map.hpp"
+#include "analysis/measures/direction.hpp"
+#include "analysis/measures/millimetres.hpp"
 #include "analysis/measures/ocular_dominance.hpp"
 #include "analysis/measures/orientation_map.hpp"
 #include "analysis/measures/preference.hpp"
@@ -20,6 +22,12 @@ struct OrientationProbe : FeatureMapProbe {
   using FeatureMapProbe::FeatureMapProbe;
 };
 
+struct DirectionProbe : FeatureMapProbe {
+  using Parameters = DirectionParameters;
+  using FeatureMapProbe::FeatureMapProbe;
+};
+
+bool is_direction(const FeatureAxis& axis) { return axis.feature->name == "direction"; }
 bool is_orientation(const FeatureAxis& axis) { return axis.feature->name == "orientation"; }
 
 /// Pinwheels and spectra need square pixels.
@@ -39,6 +47,7 @@ FeatureAxis read_axis(const Schema& vary, const std::string& name) {
   if (feature.period > 0) {
     Index count = 8;
     vary.add(name, count, Range::at_least(3).at_most(360), "");
+    if (name == "direction" && count % 2 == 1) vary.reject(name, "an even number");
     return FeatureAxis::evenly(name, count);
   }
   FeatureAxis axis{&feature};
@@ -55,27 +64,79 @@ void observe_territories(const Field& orientation, Snapshot& snapshot) {
     if (has_preference(orientation[unit]))
       ++counts[std::lround(angles[unit] / std::numbers::pi * sectors) % sectors];
   }
+  const Index units = std::ssize(angles) - std::ranges::count_if(orientation, is_masked);
   for (Index i = 0; i < sectors; ++i) {
     const Index angle = 180 * i / sectors;
     snapshot.measures.push_back(
-        {fmt::format("territory_{}", angle), share(counts[i], std::ssize(angles)),
+        {fmt::format("territory_{}", angle), share(counts[i], units),
          fmt::format("share of units that prefer {} +- 22.5 degrees", angle)});
   }
 }
 
-void observe_feature(const FeatureAxis& axis, const Matrix& peaks, const Lattice& window,
-                     Snapshot& snapshot) {
-  const auto& [name, units, period, set] = *axis.feature;
-  const FeaturePreference found(peaks, axis.values, period);
+void observe_direction(Matrix peaks, const ProbedSheet& probed, Snapshot& snapshot) {
+  // With no memory, opposite directions differ only by rounding.
+  const bool remembers = probed.sheet.frames > 1;
+  const Index half = std::ssize(peaks.values) / 2;
+  if (!remembers) std::copy_n(peaks.values.begin(), half, peaks.values.begin() + half);
+  const DirectionTuning tuning(peaks);
+  observe_preference("direction", "rad", tuning.preference, tuning.selectivity, probed.window,
+                     snapshot);
   snapshot.measures.push_back(
-      {name + "_selectivity", mean(found.selectivity), "mean selectivity for " + name});
-  snapshot.maps.push_back(
-      {name, window.dimensions(), found.preference, "preferred " + name, units});
-  snapshot.maps.push_back(
-      {name + "_selectivity", window.dimensions(), found.selectivity, "selectivity for " + name});
+      Measure{"direction_orientation_angle", median(unmasked(tuning.degrees_to_orientation)),
+              "median angle between preferred direction and orientation", "degrees"}
+          .undefined_if(remembers ? "no unit prefers a direction"
+                                  : "the sheet remembers no earlier frame"));
+}
+
+std::vector<Figure> direction_figures(const Lattice& window) {
+  return {on(window, {.name = "direction",
+                      .title = "Preferred direction",
+                      .caption = "The direction of motion that each unit prefers, anticlockwise "
+                                 "from rightward. A unit that prefers none is blank.",
+                      .array = "maps/direction",
+                      .colours = Colours::cyclic,
+                      .range = {0, 2 * std::numbers::pi}}),
+          on(window, {.name = "direction_selectivity",
+                      .title = "Selectivity for direction",
+                      .caption = "The response to the best direction less that to its opposite, "
+                                 "over their sum.",
+                      .array = "maps/direction_selectivity",
+                      .scales_from_zero = true})};
+}
+
+/// The keys that the probes of orientation and direction share. Gives the phases.
+FeatureAxis declare_gratings(const Schema& schema, Index phases,
+                             FeatureMapProbe::Parameters& parameters) {
+  parameters.frequency = Scene().frequency;
+  schema.add("frequency", parameters.frequency, Range::above(0),
+             "The test gratings' cycles per unit of length.");
+  schema.add("phases", phases, Range::at_least(1).at_most(360),
+             "How many phases are shown of each grating.");
+  parameters.mapped = 1;
+  parameters.pattern = {[](Context& context) {
+    return plain_pattern("gratings", context.surface.value_or(InputSpace{}));
+  }};
+  return FeatureAxis::evenly("phase", phases);
 }
 
 }  // namespace
+
+void observe_preference(const std::string& name, const std::string& units,
+                        const std::vector<double>& preference,
+                        const std::vector<double>& selectivity, const Lattice& window,
+                        Snapshot& snapshot) {
+  snapshot.measures.push_back(
+      {name + "_selectivity", mean(unmasked(selectivity)), "mean selectivity for " + name});
+  snapshot.maps.push_back({name, window.dimensions(), preference, "preferred " + name, units});
+  snapshot.maps.push_back(
+      {name + "_selectivity", window.dimensions(), selectivity, "selectivity for " + name});
+}
+
+Arrays window_coordinates(const ProbedSheet& probed) {
+  if (!probed.sheet.geometry) return lattice_coordinates(probed.window);
+  const SheetGeometry& sheet = *probed.sheet.geometry;
+  return sheet_coordinates(sheet, "", central_places(sheet, probed.window));
+}
 
 SheetPlaces sampled_places(const ProbedSheet& probed) {
   SheetPlaces places;
@@ -105,11 +166,17 @@ void FeatureMapProbe::Parameters::declare(const Schema& schema) {
   if (axes.empty()) schema.reject("vary", "a table with at least one feature");
   mapped = std::ssize(axes);
 
-  const Schema table =
-      schema.section("pattern").with_defaults({{"count", {Index{1}}},
-                                               {"position", {Value::List{{0.0}, {0.0}}}},
-                                               {"orientation_degrees", {0.0}},
-                                               {"phase_degrees", {0.0}}});
+  const auto varies = [&](const char* name) { return vary.find({name}) != nullptr; };
+  const bool has_hue = varies("hue") || schema.section("pattern").given("hue") != nullptr;
+  Value::Entries defaults{{"count", {Index{1}}},
+                          {"position", {Value::List{{0.0}, {0.0}}}},
+                          {"phase_degrees", {0.0}},
+                          {"saturation", {has_hue ? 1.0 : 0.0}}};
+  // A pattern turns with its direction.
+  defaults.push_back(varies("direction")
+                         ? Value::Entries::value_type{"speed", {test_speed}}
+                         : Value::Entries::value_type{"orientation_degrees", {0.0}});
+  const Schema table = schema.section("pattern").with_defaults(defaults);
   const std::size_t first_key = schema.declarations().size();
   pattern = choose_kind(table, "kind", pattern_kinds(), "gratings", "The pattern that is shown.")
                 .declare(table);
@@ -126,25 +193,34 @@ void FeatureMapProbe::Parameters::declare(const Schema& schema) {
 
 void FeatureMapProbe::OrientationParameters::declare(const Schema& schema) {
   Index orientations = 8;
-  Index phases = 8;
-  frequency = Scene().frequency;
+  drift = test_speed;
   sheet.declare(schema);
-  schema.add("frequency", frequency, Range::above(0),
-             "The test gratings' cycles per unit of length.");
+  const FeatureAxis phases = declare_gratings(schema, 8, *this);
   schema.add("orientations", orientations, Range::at_least(4).at_most(180),
              "How many orientations of grating are shown.");
-  schema.add("phases", phases, Range::at_least(1).at_most(360),
-             "How many phases are shown of each orientation.");
-  axes = {FeatureAxis::evenly("orientation", orientations), FeatureAxis::evenly("phase", phases)};
-  mapped = 1;
-  pattern = {[](Context& context) {
-    return plain_pattern("gratings", context.surface.value_or(InputSpace{}));
-  }};
+  schema.add("speed", drift, Range::at_least(0).at_most(1e6),
+             "To a sheet that remembers earlier steps, each grating is also shown drifting both "
+             "ways by this much at each step.");
+  axes = {FeatureAxis::evenly("orientation", orientations), phases};
+}
+
+void FeatureMapProbe::DirectionParameters::declare(const Schema& schema) {
+  Index directions = 16;
+  FeatureAxis speeds{&PatternFeature::named("speed"), {test_speed / 2, test_speed}};
+  sheet.declare(schema.with_defaults(ProbedSheet::Parameters::defaults_in(schema.config())));
+  const FeatureAxis phases = declare_gratings(schema, 12, *this);
+  schema.add("directions", directions, Range::at_least(6).at_most(360),
+             "How many directions the gratings move in.");
+  if (directions % 2 == 1) schema.reject("directions", "an even number");
+  schema.add("speeds", speeds.values, Range::at_least(0).at_most(1e6),
+             "How far the gratings move at each step. A unit's largest response counts.");
+  if (speeds.values.empty()) schema.reject("speeds", "a list of one speed or more");
+  axes = {FeatureAxis::evenly("direction", directions), phases, speeds};
 }
 
 FeatureMapProbe::FeatureMapProbe(const Parameters& parameters, Context& context)
     : parameters_(parameters), pattern_(parameters.pattern(context)), scene_(pattern_->scene()) {
-  scene_.frequency = parameters.frequency.value_or(scene_.frequency);
+  if (parameters.frequency) scene_ = {.saturation = 0, .frequency = *parameters.frequency};
   if (!parameters.lacking.empty())
     throw ParameterError(parameters.sheet.table + "vary",
                          "has {}, which this kind of pattern lacks", parameters.lacking);
@@ -152,7 +228,18 @@ FeatureMapProbe::FeatureMapProbe(const Parameters& parameters, Context& context)
     if (!maps_eyes() && (axis.feature->name == "eye" || axis.feature->name == "disparity"))
       throw ParameterError(parameters.sheet.table + "vary", "has {}, which needs two eyes",
                            axis.feature->name);
+    if (axis.feature->name == "hue" && !has_colour(pattern_->sheets()))
+      throw ParameterError(parameters.sheet.table + "vary",
+                           "has hue, which needs input sheets with a colour");
   }
+}
+
+std::vector<FeatureAxis> FeatureMapProbe::axes_for(const ProbedSheet& probed) const {
+  std::vector<FeatureAxis> axes = parameters_.axes;
+  // The frames of a field that is tuned to motion cancel for a still grating.
+  if (const double drift = parameters_.drift; drift > 0 && probed.sheet.frames > 1)
+    axes.push_back({&PatternFeature::named("speed"), {-drift, 0, drift}});
+  return axes;
 }
 
 void FeatureMapProbe::observe_orientation(const Model& model, const ProbedSheet& probed,
@@ -163,7 +250,7 @@ void FeatureMapProbe::observe_orientation(const Model& model, const ProbedSheet&
                   window.periodic()[row_axis] && window.periodic()[column_axis],
                   orientation_field(peaks)};
   if (maps_eyes()) {
-    std::vector<FeatureAxis> axes = parameters_.axes;
+    std::vector<FeatureAxis> axes = axes_for(probed);
     axes.push_back({&PatternFeature::named("eye"), {-1, 1}});
     const Matrix best = peaks_along(sweep_responses(model, probed, *pattern_, scene_, axes), axes,
                                     std::ssize(axes) - 1);
@@ -171,7 +258,13 @@ void FeatureMapProbe::observe_orientation(const Model& model, const ProbedSheet&
     for (Index i = 0; i < 2 * best.columns; ++i) by_unit.values[i] = best(i % 2, i / 2);
     map.ocularity = ocularity(by_unit);
   }
-  observe_cortical_map(map, when.baseline, snapshot);
+  const Pinwheels pinwheels = observe_cortical_map(map, when.baseline, snapshot);
+  if (probed.sheet.unit_mm) add_measures_in_mm(*probed.sheet.unit_mm, pinwheels, snapshot.measures);
+  auto& signs = std::get<std::vector<float>>(
+      std::ranges::find(snapshot.maps, "pinwheels", &Array::name)->values);
+  for (Index unit = 0; unit < window.units(); ++unit) {
+    if (probed.is_outside(unit)) signs[unit] = missing;
+  }
   observe_territories(map.orientation, snapshot);
 
   const auto [layers, rows, columns] = window.extent();
@@ -189,15 +282,19 @@ void FeatureMapProbe::observe_orientation(const Model& model, const ProbedSheet&
 
 Snapshot FeatureMapProbe::observe(const Model& model, const ObservationTime& when) const {
   const ProbedSheet probed(parameters_.sheet, model);
-  const std::vector<FeatureAxis>& axes = parameters_.axes;
+  const std::vector<FeatureAxis> axes = axes_for(probed);
   const Matrix responses = sweep_responses(model, probed, *pattern_, scene_, axes);
   Snapshot snapshot;
   for (Index i = 0; i < parameters_.mapped; ++i) {
     const Matrix peaks = peaks_along(responses, axes, i);
     if (is_orientation(axes[i]) && is_plain_sheet(probed.window)) {
       observe_orientation(model, probed, peaks, when, snapshot);
+    } else if (is_direction(axes[i])) {
+      observe_direction(peaks, probed, snapshot);
     } else {
-      observe_feature(axes[i], peaks, probed.window, snapshot);
+      const auto& [name, units, period, set] = *axes[i].feature;
+      const FeaturePreference found(peaks, axes[i].values, period);
+      observe_preference(name, units, found.preference, found.selectivity, probed.window, snapshot);
     }
   }
   return snapshot;
@@ -215,10 +312,9 @@ Arrays FeatureMapProbe::inputs() const {
 
 Arrays FeatureMapProbe::coordinates(const Model& model) const {
   const ProbedSheet probed(parameters_.sheet, model);
-  if (!probed.sheet.geometry) return lattice_coordinates(probed.window);
-  const SheetGeometry& sheet = *probed.sheet.geometry;
-  return sheet_coordinates(sheet, "", central_places(sheet, probed.window)) +
-         sheet_coordinates(sheet, "sampled_", sampled_places(probed));
+  if (!probed.sheet.geometry) return window_coordinates(probed);
+  return window_coordinates(probed) +
+         sheet_coordinates(*probed.sheet.geometry, "sampled_", sampled_places(probed));
 }
 
 std::vector<Figure> FeatureMapProbe::figures(const Model& model) const {
@@ -236,6 +332,10 @@ std::vector<Figure> FeatureMapProbe::figures(const Model& model) const {
                "The largest response to each orientation, for units across the middle of the map.",
            .array = "maps/tuning",
            .x = "inputs/grating_degrees"});
+      continue;
+    }
+    if (is_direction(axis)) {
+      std::ranges::move(direction_figures(window), std::back_inserter(figures));
       continue;
     }
     const auto [low, high] = std::ranges::minmax(axis.values);
@@ -260,6 +360,11 @@ std::vector<Figure> FeatureMapProbe::figures(const Model& model) const {
 Kind<Probe> feature_map_probe() {
   return Kind<Probe>::of<FeatureMapProbe>(
       "features", "Maps of preference and selectivity for any features of a pattern");
+}
+
+Kind<Probe> direction_probe() {
+  return Kind<Probe>::of<DirectionProbe>("direction",
+                                         "The map of preferred motion, by drifting gratings");
 }
 
 Kind<Probe> orientation_probe() {

@@ -15,14 +15,21 @@ class FeatureMapProbe : public Probe {
     ProbedSheet::Parameters sheet;
     Builder<Pattern> pattern;
     std::vector<FeatureAxis> axes;
-    Index mapped = 0;  ///< how many of those, from the first, get a map
-    std::optional<double> frequency;
+    Index mapped = 0;                 ///< how many of those, from the first, get a map
+    std::optional<double> frequency;  ///< of plain grey gratings, where those are the pattern
+    /// Where the sheet remembers, still gratings also drift both ways at this speed.
+    double drift = 0;
     std::string lacking;  ///< a feature that the pattern does not have
 
     void declare(const Schema& schema);
   };
   /// Gratings of several orientations and phases.
   struct OrientationParameters : Parameters {
+    void declare(const Schema& schema);
+  };
+
+  /// Gratings of several directions, phases and speeds.
+  struct DirectionParameters : Parameters {
     void declare(const Schema& schema);
   };
 
@@ -35,14 +42,23 @@ class FeatureMapProbe : public Probe {
   std::vector<Figure> figures(const Model& model) const override;
 
  private:
+  std::vector<FeatureAxis> axes_for(const ProbedSheet& probed) const;
   void observe_orientation(const Model& model, const ProbedSheet& probed, const Matrix& peaks,
                            const ObservationTime& when, Snapshot& snapshot) const;
-  bool maps_eyes() const { return pattern_->surface().channels() == 2; }
+  bool maps_eyes() const { return pattern_->surface().eyes() == 2; }
 
   Parameters parameters_;
   std::unique_ptr<Pattern> pattern_;
   Scene scene_;
 };
+
+/// Adds the maps NAME and NAME_selectivity of a feature, and the mean of the second.
+void observe_preference(const std::string& name, const std::string& units,
+                        const std::vector<double>& preference,
+                        const std::vector<double>& selectivity, const Lattice& window,
+                        Snapshot& snapshot);
+/// Where the units of the window lie.
+Arrays window_coordinates(const ProbedSheet& probed);
 
 /// The units along each side of a window whose tuning curves and fields are drawn.
 inline constexpr Index sampled_along_a_side = 6;

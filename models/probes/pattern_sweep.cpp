@@ -78,6 +78,9 @@ const std::vector<PatternFeature>& PatternFeature::all() {
       {"x", "1", 0, [](Scene& scene, double x) { set_place(scene, 0, x); }},
       {"y", "1", 0, [](Scene& scene, double y) { set_place(scene, 1, y); }},
       {"disparity", "1", 0, [](Scene& scene, double x) { scene.disparity = x; }},
+      {"direction", "degrees", 360, [](Scene& scene, double x) { scene.direction_degrees = x; }},
+      {"speed", "units per step", 0, [](Scene& scene, double x) { scene.speed = x; }},
+      {"hue", "degrees", 360, [](Scene& scene, double x) { scene.hue = x; }},
       // -1 is the left eye alone, and 1 the right.
       {"eye", "1", 0,
        [](Scene& scene, double x) { scene.eye_activity = {(1 - x) / 2, (1 + x) / 2}; }}};
@@ -106,6 +109,14 @@ void ProbedSheet::Parameters::declare(const Schema& schema) {
                 "threshold and the competition within its sheet have acted.");
 }
 
+Value::Entries ProbedSheet::Parameters::defaults_in(const Value& config) {
+  Value::Entries defaults;
+  for (const std::string key : {"sheet", "window"}) {
+    if (const Value* given = config.find({"measure", key})) defaults.push_back({key, *given});
+  }
+  return defaults;
+}
+
 ProbedSheet::ProbedSheet(const Parameters& parameters, const Model& model)
     : request{model.sheet_index(parameters.sheet, parameters.table + "sheet"),
               parameters.response == Parameters::Reading::settled, /*heeds_lesion=*/false},
@@ -118,9 +129,18 @@ Index ProbedSheet::unit_of_sheet(Index unit) const {
   return sheet.lattice.unit_at(at);
 }
 
+bool ProbedSheet::is_outside(Index unit) const {
+  return std::ranges::binary_search(sheet.outside, unit_of_sheet(unit));
+}
+
 Matrix sweep_responses(const Model& model, const ProbedSheet& probed, const Pattern& pattern,
                        Scene scene, const std::vector<FeatureAxis>& axes) {
-  constexpr Index batch = 64;
+  const auto is_speed = [](const FeatureAxis& axis) { return axis.feature->name == "speed"; };
+  ResponseRequest request = probed.request;
+  if (scene.changes_in_time() || std::ranges::any_of(axes, is_speed))
+    request.frames = probed.sheet.frames;
+  const Index frames = request.frames;
+  const Index batch = std::max<Index>(64 / frames, 8);
   double combinations = 1;
   for (const FeatureAxis& axis : axes) combinations *= static_cast<double>(axis.values.size());
   require_memory(sizeof(float) * combinations * static_cast<double>(probed.window.units()),
@@ -133,20 +153,25 @@ Matrix sweep_responses(const Model& model, const ProbedSheet& probed, const Patt
     std::ranges::transform(units, places.begin(),
                            [&](Index unit) { return probed.unit_of_sheet(unit); });
     for (Index first = 0; first < responses.rows; first += batch) {
-      Matrix stimuli(std::min(batch, responses.rows - first), pattern.surface().features.size);
+      const Index films = std::min(batch, responses.rows - first);
+      Matrix stimuli(films * frames, pattern.surface().features.size);
       for (Index i = 0; i < stimuli.rows; ++i) {
-        Index rest = first + i;
+        Index rest = first + i / frames;
         for (auto axis = axes.rbegin(); axis != axes.rend(); rest /= std::ssize(axis++->values))
           axis->feature->set(scene, axis->values[rest % std::ssize(axis->values)]);
         RandomStream random(0, Purpose::probe);  // a texture is the same in every combination
-        pattern.draw(scene, random, stimuli.row(i));
+        pattern.draw(scene, random, stimuli.row(i), share(2 * (i % frames) + 1 - frames, 2));
       }
-      const Matrix activity = model.respond(stimuli, probed.request);
-      for (Index i = 0; i < stimuli.rows; ++i) {
+      const Matrix activity = model.respond(stimuli, request);
+      for (Index i = 0; i < films; ++i) {
         for (std::size_t u = 0; u < units.size(); ++u)
           responses(first + i, units[u]) = activity(i, places[u]);
       }
     }
+  }
+  for (Index unit = 0; unit < responses.columns; ++unit) {
+    if (!probed.is_outside(unit)) continue;
+    for (Index i = 0; i < responses.rows; ++i) responses(i, unit) = missing;
   }
   return responses;
 }
@@ -159,7 +184,7 @@ Matrix peaks_along(const Matrix& responses, const std::vector<FeatureAxis>& axes
   for (Index i = 0; i < responses.rows; ++i) {
     const std::span<float> peak = peaks.row(i / stride % peaks.rows);
     std::ranges::transform(peak, responses.row(i), peak.begin(),
-                           [](float a, float b) { return std::max(a, b); });
+                           [](float a, float b) { return std::isnan(b) ? b : std::max(a, b); });
   }
   return peaks;
 }

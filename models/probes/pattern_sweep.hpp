@@ -27,6 +27,9 @@ struct FeatureAxis {
   static FeatureAxis evenly(std::string_view feature, Index count, double first = 0);
 };
 
+/// How far a test pattern moves at each step, unless the user says: two receptors of GCAL's retina.
+inline constexpr double test_speed = 2.0 / 24;
+
 /// The central part of a sheet, whose responses are taken.
 struct ProbedSheet {
   struct Parameters {
@@ -36,6 +39,8 @@ struct ProbedSheet {
     std::string table;  ///< in which it was declared
 
     void declare(const Schema& schema);
+    /// The sheet and window of the model's own maps, so that a probe's lie on the same units.
+    static Value::Entries defaults_in(const Value& config);
   };
 
   ProbedSheet(const Parameters& parameters, const Model& model);
@@ -46,6 +51,8 @@ struct ProbedSheet {
   }
   /// A unit of the window, as the sheet numbers it.
   Index unit_of_sheet(Index unit) const;
+  /// Whether a unit of the window lies beyond the sheet's outline.
+  bool is_outside(Index unit) const;
 
   ResponseRequest request;
   SheetInfo sheet;
@@ -53,7 +60,8 @@ struct ProbedSheet {
 };
 
 /// Shows the pattern with every combination of the features' values, the last changing fastest.
-/// Gives combination x unit of the window.
+/// Gives combination x unit of the window, with NaN outside the sheet's outline. A pattern that
+/// moves is shown as a film of as many frames as the sheet remembers.
 Matrix sweep_responses(const Model& model, const ProbedSheet& probed, const Pattern& pattern,
                        Scene scene, const std::vector<FeatureAxis>& axes);
 

@@ -23,6 +23,16 @@ By default f(u) = max(0, u). Then each projection learns by its rule: by default
 
 Those defaults are the equations of GCAL: Stevens, Law, Antolik and Bednar (2013), Journal of Neuroscience 33, 15747-15766. We depart from its program in one detail: a field's first Gaussian is centred on its middle unit, not on its own unit's exact position.)";
 
+/// To a network that remembers earlier steps, the samples of a file are a film.
+Schema with_frames_in_order(const Schema& stimulus, const Wiring& wiring) {
+  const auto is_delayed = [](const ProjectionParameters& projection) {
+    return std::ranges::any_of(projection.delays, [](Index delay) { return delay > 0; });
+  };
+  const bool remembers = std::ranges::any_of(wiring.projections, is_delayed) ||
+                         !std::ranges::all_of(wiring.sheets, &SheetParameters::resets);
+  return remembers ? stimulus.with_defaults({{"order", {std::string("sequential")}}}) : stimulus;
+}
+
 /// Its sheets that respond are those after the inputs.
 class NetworkModel : public Model {
  public:
@@ -35,7 +45,8 @@ class NetworkModel : public Model {
     void declare(const Schema& schema) {
       declare_steps(schema, 2000);
       wiring.declare(schema);
-      subject = declare_subject_for_surface(schema.section("stimulus"), "blobs");
+      subject = declare_subject_for_surface(
+          with_frames_in_order(schema.section("stimulus"), wiring), "blobs");
       const bool has_right_eye =
           std::ranges::count(wiring.sheets, InputSheet::Eye::right, &SheetParameters::eye) > 0;
       Scene::limit_to_eyes(schema, has_right_eye ? 2 : 1, "stimulus.", "sheet");

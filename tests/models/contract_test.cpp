@@ -76,11 +76,11 @@ Cases catalogue(const ScratchFolder& folder) {
                        subject.name == "file" ? with(config, {path}) : config);
   }
   for (const auto& pattern : pattern_kinds()) {
-    if (pattern.name == "images") continue;  // which needs files
+    if (pattern.name == "images" || pattern.name == "film") continue;  // which need files
     for (const std::string model : {"som", "goodhill"}) {
       cases.emplace_back(model + " on " + pattern.name,
                          with({}, {"model=" + model, "lattice.shape=[6, 6]",
-                                   "stimulus.kind=" + pattern.name, "stimulus.retina=[8, 8]"}));
+                                   "stimulus.kind=" + pattern.name, "stimulus.retina=[10, 10]"}));
     }
   }
   cases.emplace_back("a probe",

@@ -20,10 +20,10 @@ bool is_pgm(std::string_view bytes) {
          bytes[2] <= ' ';
 }
 
-formats::Raster decode_image(const Path& path) {
+formats::Raster decode_image(const Path& path, ImageChannel channel) {
   const std::string bytes = read_file(path);
-  if (bytes.starts_with(png_signature)) return formats::decode_png(path, bytes);
-  if (bytes.starts_with(jpeg_signature)) return formats::decode_jpeg(path, bytes);
+  if (bytes.starts_with(png_signature)) return formats::decode_png(path, bytes, channel);
+  if (bytes.starts_with(jpeg_signature)) return formats::decode_jpeg(path, bytes, channel);
   if (is_pgm(bytes)) return formats::decode_pgm(path, bytes);
   const std::string other = formats::unread_format_of(path);
   throw Error("{}: is {}not a PNG, JPEG or PGM image; save it as one", path.string(),
@@ -100,9 +100,9 @@ bool is_named_as_image(const Path& path) {
   return std::ranges::count(extensions, lower_case(path.extension().string())) > 0;
 }
 
-Matrix read_image(const Path& path) {
-  auto [greys, exif] = decode_image(path);
-  return upright(std::move(greys), exif_orientation(exif));
+Matrix read_image(const Path& path, ImageChannel channel) {
+  auto [levels, exif] = decode_image(path, channel);
+  return upright(std::move(levels), exif_orientation(exif));
 }
 
 Matrix resampled(const Matrix& image, Index rows, Index columns) {

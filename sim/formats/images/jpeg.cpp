@@ -38,18 +38,20 @@ std::string exif_of(const jpeg_decompress_struct& jpeg) {
   return "";
 }
 
-float grey_of_pixel(const JSAMPLE* samples, const jpeg_decompress_struct& jpeg) {
+float level_of_pixel(const JSAMPLE* samples, const jpeg_decompress_struct& jpeg,
+                     ImageChannel channel) {
   const auto level = [&](int i) { return samples[i] / 255.0; };
   if (jpeg.output_components == 1) return static_cast<float>(level(0));
-  if (jpeg.output_components == 3) return static_cast<float>(luma(level(0), level(1), level(2)));
+  if (jpeg.output_components == 3)
+    return static_cast<float>(level_in(channel, level(0), level(1), level(2)));
   // Adobe's programs store how much of each ink is left out.
   const auto light = [&](int i) { return jpeg.saw_Adobe_marker != 0 ? level(i) : 1 - level(i); };
-  return static_cast<float>(luma(light(0), light(1), light(2)) * light(3));
+  return static_cast<float>(level_in(channel, light(0), light(1), light(2)) * light(3));
 }
 
 }  // namespace
 
-Raster decode_jpeg(const Path& path, std::string_view bytes) {
+Raster decode_jpeg(const Path& path, std::string_view bytes, ImageChannel channel) {
   DecoderFailure failure;
   jpeg_error_mgr errors{};
   jpeg_decompress_struct jpeg{.err = jpeg_std_error(&errors), .client_data = &failure};
@@ -76,12 +78,12 @@ Raster decode_jpeg(const Path& path, std::string_view bytes) {
 
   Raster raster{Matrix(jpeg.output_height, jpeg.output_width), exif_of(jpeg)};
   const Index channels = jpeg.output_components;
-  std::vector<JSAMPLE> samples(raster.greys.columns * channels);
-  for (Index row = 0; row < raster.greys.rows; ++row) {
+  std::vector<JSAMPLE> samples(raster.levels.columns * channels);
+  for (Index row = 0; row < raster.levels.rows; ++row) {
     JSAMPROW start = samples.data();
     call([&] { jpeg_read_scanlines(&jpeg, &start, 1); });
-    for (Index column = 0; column < raster.greys.columns; ++column)
-      raster.greys(row, column) = grey_of_pixel(&samples[column * channels], jpeg);
+    for (Index column = 0; column < raster.levels.columns; ++column)
+      raster.levels(row, column) = level_of_pixel(&samples[column * channels], jpeg, channel);
   }
   return raster;
 }

@@ -23,17 +23,17 @@ void feed_libpng(png_structp png, png_bytep to, std::size_t count) {
 }
 
 /// `samples` are grey, or red, green and blue, perhaps followed by alpha, of two bytes each.
-float grey_on_white(const png_byte* samples, Index channels) {
+float level_on_white(const png_byte* samples, Index channels, ImageChannel channel) {
   const auto level = [&](Index i) { return (256.0 * samples[2 * i] + samples[2 * i + 1]) / 65535; };
-  const double grey = channels < 3 ? level(0) : luma(level(0), level(1), level(2));
+  const double opaque = channels < 3 ? level(0) : level_in(channel, level(0), level(1), level(2));
   const double alpha = channels % 2 == 0 ? level(channels - 1) : 1;
-  return static_cast<float>(alpha * grey + (1 - alpha));
+  return static_cast<float>(alpha * opaque + (1 - alpha));
 }
 
 }  // namespace
 
 // libpng's simplified interface would bend the levels by the file's gamma.
-Raster decode_png(const Path& path, std::string_view bytes) {
+Raster decode_png(const Path& path, std::string_view bytes, ImageChannel channel) {
   DecoderFailure failure;
   png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &failure, leave_libpng,
                                            [](png_structp, png_const_charp) {});
@@ -64,7 +64,7 @@ Raster decode_png(const Path& path, std::string_view bytes) {
 
   Raster raster{Matrix(rows, columns)};
   for (Index i = 0; i < rows * columns; ++i)
-    raster.greys.values[i] = grey_on_white(&samples[i * 2 * channels], channels);
+    raster.levels.values[i] = level_on_white(&samples[i * 2 * channels], channels, channel);
   png_uint_32 length = 0;
   png_bytep exif = nullptr;
   if (png_get_eXIf_1(png, info, &length, &exif) != 0) raster.exif.assign(exif, exif + length);

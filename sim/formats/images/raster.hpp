@@ -5,24 +5,24 @@
 #include <string>
 #include <string_view>
 
-#include "sim/core/files.hpp"
-#include "sim/core/matrix.hpp"
+#include "sim/formats/images/image.hpp"
 
 /// The decoders of images. Each takes a file's bytes, and its path for messages.
 namespace cortimap::formats {
 
 struct Raster {
-  Matrix greys;      ///< from 0 to 1, as the pixels are stored
+  Matrix levels;     ///< from 0 to 1, as the pixels are stored
   std::string exif;  ///< from the mark of its byte order on; empty if there is none
 };
 
-Raster decode_jpeg(const Path& path, std::string_view bytes);
+Raster decode_jpeg(const Path& path, std::string_view bytes, ImageChannel channel);
 Raster decode_pgm(const Path& path, const std::string& bytes);
-Raster decode_png(const Path& path, std::string_view bytes);
+Raster decode_png(const Path& path, std::string_view bytes, ImageChannel channel);
 
-/// By ITU-R BT.601, as JPEG, Pillow and MATLAB weigh the colours. A grey keeps its value.
-inline double luma(double red, double green, double blue) {
-  return green + 0.299 * (red - green) + 0.114 * (blue - green);
+/// Grey is by ITU-R BT.601, as JPEG, Pillow and MATLAB weigh the colours. A grey keeps its value.
+inline double level_in(ImageChannel channel, double red, double green, double blue) {
+  const double grey = green + 0.299 * (red - green) + 0.114 * (blue - green);
+  return std::array{grey, red, green, blue}[static_cast<std::size_t>(channel)];
 }
 
 /// Where libpng and libjpeg jump to when they fail, as no exception may pass through them.

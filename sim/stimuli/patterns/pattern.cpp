@@ -17,69 +17,142 @@ void add_gaussian_noise(RandomStream& random, float deviation, std::span<float> 
   }
 }
 
-/// left = (1 - h) L + h R and right = (1 - h) R + h L; then each times its eye's activity.
-void combine_eyes(const Scene& scene, std::span<float> left, std::span<float> right) {
-  const auto h = static_cast<float>(scene.eye_mixing);
-  const auto left_gain = static_cast<float>(scene.eye_activity[0]);
-  const auto right_gain = static_cast<float>(scene.eye_activity[1]);
+/// left = (1 - h) L + h R and right = (1 - h) R + h L.
+void mix(float h, std::span<float> left, std::span<float> right) {
 #pragma omp simd
   for (std::size_t r = 0; r < left.size(); ++r) {
     const float own = left[r];
-    left[r] = left_gain * ((1 - h) * own + h * right[r]);
-    right[r] = right_gain * ((1 - h) * right[r] + h * own);
+    left[r] = (1 - h) * own + h * right[r];
+    right[r] = (1 - h) * right[r] + h * own;
   }
 }
 
-std::vector<double> offsets_from(double centre, Index size, const InputSpace& surface) {
+std::vector<double> offsets_from(double centre, Index size, double density, bool wraps) {
   std::vector<double> gaps(size);
   for (Index i = 0; i < size; ++i) {
-    gaps[i] =
-        (static_cast<double>(i) + 0.5 - static_cast<double>(size) / 2) / surface.density - centre;
-    if (surface.wraps)
-      gaps[i] = std::remainder(gaps[i], static_cast<double>(size) / surface.density);
+    gaps[i] = (static_cast<double>(i) + 0.5 - static_cast<double>(size) / 2) / density - centre;
+    if (wraps) gaps[i] = std::remainder(gaps[i], static_cast<double>(size) / density);
   }
   return gaps;
 }
 
+/// Nothing is drawn for a spread of 0.
+double within(double spread, RandomStream& random) {
+  return spread > 0 ? random.uniform(-spread, spread) : 0;
+}
+
 }  // namespace
 
+double tint(InputSheet::Colour colour, double hue_degrees, double saturation) {
+  if (colour == InputSheet::Colour::grey) return 1;
+  const double own_hue = 120 * (static_cast<double>(colour) - 1);
+  const double away = std::abs(std::remainder(hue_degrees - own_hue, 360));
+  return 1 - saturation * std::clamp(away / 60 - 1, 0.0, 1.0);
+}
+
 Pattern::Pattern(Scene scene, const Context& context)
-    : scene_(std::move(scene)), surface_(context.surface.value_or(InputSpace{})) {
-  if (!surface_.is_picture_surface()) {
+    : scene_(std::move(scene)),
+      surface_(context.surface.value_or(InputSpace{})),
+      sheets_(sheets_of(surface_)),
+      first_receptors_(sheets_.size() + 1),
+      eyes_(surface_.eyes()) {
+  if (sheets_.empty()) {
     throw Error("a pattern is a picture, but this model takes lists of {} numbers",
                 surface_.shape_text());
   }
+  canvas_ = covering(sheets_);
+  for (std::size_t i = 0; i < sheets_.size(); ++i) {
+    first_receptors_[i + 1] = first_receptors_[i] + sheets_[i].rows * sheets_[i].columns;
+    (sheets_[i].eye == InputSheet::Eye::left ? eyes_.front() : eyes_.back()).push_back(i);
+  }
+  for (std::vector<std::size_t>& eye : eyes_)
+    std::ranges::stable_sort(eye, {}, [&](std::size_t i) { return sheets_[i].colour; });
+  const auto are_twins = [&](std::size_t a, std::size_t b) {
+    return see_alike(sheets_[a], sheets_[b]);
+  };
+  if (scene_.eye_mixing > 0 && !std::ranges::equal(eyes_.front(), eyes_.back(), are_twins))
+    throw Error("eye_mixing needs eyes whose input sheets have the same sizes and colours");
+  if (scene_.hue && !has_colour(sheets_)) throw Error("a hue needs input sheets with a colour");
 }
 
 void Pattern::draw(const Scene& scene, RandomStream& random, std::span<float> stimulus, double time,
                    RandomStream* noise) const {
-  std::ranges::fill(stimulus, 0.0F);
-  const Index pixels = surface_.rows() * surface_.columns();
-  const Index channels = std::ssize(stimulus) / pixels;
-  for (Index item = 0; item < scene.count; ++item) {
-    // Channels that share an item paint it from the same draws.
-    const bool is_shared = scene.eye_correlation > 0 && random.chance(scene.eye_correlation);
-    const RandomStream before = random;
-    for (Index channel = 0; channel < channels; ++channel) {
-      if (is_shared) random = before;
-      const double disparity = channels == 2 ? scene.disparity * (channel == 0 ? -0.5 : 0.5) : 0;
-      paint({scene, time, disparity}, random, stimulus.subspan(channel * pixels, pixels));
-    }
-  }
+  std::ranges::fill(stimulus, ground());
+  for (Index item = 0; item < scene.count; ++item) draw_item(scene, random, stimulus, time);
   RandomStream& source = noise != nullptr ? *noise : random;
   if (scene.noise > 0) {
     for (float& value : stimulus) value += static_cast<float>(scene.noise * source.uniform());
   }
   if (scene.gaussian_noise > 0)
     add_gaussian_noise(source, static_cast<float>(scene.gaussian_noise), stimulus);
-  if (channels == 2) combine_eyes(scene, stimulus.first(pixels), stimulus.last(pixels));
+  if (eyes_.size() == 2) combine_eyes(scene, stimulus);
+}
+
+std::span<float> Pattern::part(std::span<float> stimulus, std::size_t sheet) const {
+  return stimulus.first(first_receptors_[sheet + 1]).subspan(first_receptors_[sheet]);
+}
+
+void Pattern::draw_item(const Scene& scene, RandomStream& random, std::span<float> stimulus,
+                        double time) const {
+  const bool is_shared = scene.eye_correlation > 0 && random.chance(scene.eye_correlation);
+  const double disparity = scene.disparity + within(scene.disparity_spread, random);
+  const double imbalance = within(scene.eye_imbalance, random);
+  const RandomStream before = random;
+  for (std::size_t eye = 0; eye < eyes_.size(); ++eye) {
+    if (is_shared) random = before;
+    const double side = eyes_.size() == 1 ? 0 : 2 * static_cast<double>(eye) - 1;
+    const double hue = scene.hue.value_or(has_colour(sheets_) ? random.uniform(0, 360) : 0);
+    const RandomStream of_eye = random;
+    for (const std::size_t i : eyes_[eye]) {
+      random = of_eye;
+      paint_with_gain({scene, sheets_[i], time, side * disparity / 2},
+                      (1 - side * imbalance) * tint(sheets_[i].colour, hue, scene.saturation),
+                      random, part(stimulus, i));
+    }
+  }
+}
+
+void Pattern::paint_with_gain(const View& view, double gain, RandomStream& random,
+                              std::span<float> image) const {
+  if (gain == 1) {
+    paint(view, random, image);
+    return;
+  }
+  const float level = ground();
+  std::vector<float> alone(image.size(), level);
+  paint(view, random, alone);
+  for (std::size_t i = 0; i < image.size(); ++i) {
+    const float own = static_cast<float>(gain) * (alone[i] - level);
+    image[i] = level == 0 ? std::max(image[i], own) : std::max(image[i] + own, 0.0F);
+  }
+}
+
+void Pattern::combine_eyes(const Scene& scene, std::span<float> stimulus) const {
+  for (std::size_t i = 0; scene.eye_mixing > 0 && i < eyes_[0].size(); ++i) {
+    mix(static_cast<float>(scene.eye_mixing), part(stimulus, eyes_[0][i]),
+        part(stimulus, eyes_[1][i]));
+  }
+  for (std::size_t eye = 0; eye < 2; ++eye) {
+    const auto gain = static_cast<float>(scene.eye_activity[eye]);
+    if (gain == 1) continue;
+    for (const std::size_t sheet : eyes_[eye]) {
+      for (float& value : part(stimulus, sheet)) value *= gain;
+    }
+  }
 }
 
 Pattern::Item Pattern::place(const View& view, RandomStream& random, double period) {
   const Scene& scene = view.scene;
+  const auto radians = [](double degrees) { return degrees * std::numbers::pi / 180; };
+  const bool moves_across = scene.motion == Scene::Motion::across;
   double angle = (scene.speed > 0 ? 2 * std::numbers::pi : period) * random.uniform();
+  // An item moves a quarter turn ahead of its heading.
+  std::optional<double> heading;
+  if (!moves_across) heading = random.angle();
+  if (scene.direction_degrees) heading = radians(*scene.direction_degrees - 90);
+  if (moves_across) angle = heading.value_or(angle);
   if (scene.orientation_degrees && random.chance(scene.orientation_share))
-    angle = *scene.orientation_degrees * std::numbers::pi / 180;
+    angle = radians(*scene.orientation_degrees);
   const auto along = [&](Index axis) {
     return scene.position ? (*scene.position)[axis] : random.uniform(-scene.spread, scene.spread);
   };
@@ -88,17 +161,23 @@ Pattern::Item Pattern::place(const View& view, RandomStream& random, double peri
           along(1),
           std::cos(angle),
           std::sin(angle),
-          scene.phase_degrees ? *scene.phase_degrees * std::numbers::pi / 180 : random.angle(),
-          view.disparity - travelled * std::sin(angle),
-          travelled * std::cos(angle)};
+          scene.phase_degrees ? radians(*scene.phase_degrees) : random.angle(),
+          view.disparity - travelled * std::sin(heading.value_or(angle)),
+          travelled * std::cos(heading.value_or(angle))};
 }
 
-std::vector<double> Pattern::xs_from(double x) const {
-  return offsets_from(x, surface_.columns(), surface_);
+Pattern::Item Pattern::unmoved(const View& view, Item item) {
+  item.shift_x = view.disparity;
+  item.shift_y = 0;
+  return item;
 }
 
-std::vector<double> Pattern::ys_from(double y) const {
-  std::vector<double> ys = offsets_from(-y, surface_.rows(), surface_);
+std::vector<double> Pattern::xs_from(const View& view, double x) const {
+  return offsets_from(x, view.sheet.columns, view.sheet.density, surface_.wraps);
+}
+
+std::vector<double> Pattern::ys_from(const View& view, double y) const {
+  std::vector<double> ys = offsets_from(-y, view.sheet.rows, view.sheet.density, surface_.wraps);
   for (double& downward : ys) downward = -downward;
   return ys;
 }
@@ -107,20 +186,10 @@ std::pair<double, double> Pattern::unbroken_centre(const Scene& scene, RandomStr
   if (!surface_.wraps) return {0, 0};
   if (scene.position) return {scene.position->front(), scene.position->back()};
   const auto anywhere = [&](Index size) {
-    return random.uniform(-0.5, 0.5) * static_cast<double>(size) / surface_.density;
+    return random.uniform(-0.5, 0.5) * static_cast<double>(size) / canvas_.density;
   };
-  const double x = anywhere(surface_.columns());
-  return {x, anywhere(surface_.rows())};
-}
-
-void Pattern::roll(const Item& item, std::span<float> image) const {
-  const auto back = [&](double length, Index size) {
-    return (size - std::lround(length * surface_.density) % size) % size;
-  };
-  const Index columns = surface_.columns();
-  std::ranges::rotate(image, image.begin() + columns * back(-item.shift_y, surface_.rows()));
-  for (auto row = image.begin(); row != image.end(); row += columns)
-    std::rotate(row, row + back(item.shift_x, columns), row + columns);
+  const double x = anywhere(canvas_.columns);
+  return {x, anywhere(canvas_.rows)};
 }
 
 std::unique_ptr<Pattern> plain_pattern(const std::string& name, const InputSpace& surface) {
@@ -133,7 +202,7 @@ void PatternStimulus::fill(Step first, Matrix& stimuli) const {
   const Scene& scene = pattern_->scene();
   for (Index t = 0; t < stimuli.rows; ++t) {
     RandomStream random(seed_, Purpose::stimulus, first + t);
-    if (scene.speed == 0) {
+    if (!scene.changes_in_time()) {
       pattern_->draw(scene, random, stimuli.row(t));
       continue;
     }

@@ -9,9 +9,21 @@ void Scene::declare(const Schema& schema) {
   schema.add("gaussian_noise", gaussian_noise, Range::at_least(0),
              "Gaussian noise with this standard deviation is added to each pixel.");
   schema.add("speed", speed, Range::at_least(0).at_most(1e6),
-             "How far the pattern moves at each step, at right angles to its orientation.");
-  schema.add("frames", frames, Range::at_least(1), "How many steps a moving pattern lasts.");
-  schema.applies_only(speed > 0, {"frames"}, "speed", "with a speed above 0");
+             "How far the pattern moves at each step.");
+  if (!is_film) {
+    schema.add("frames", frames, Range::at_least(1), "How many steps a moving pattern lasts.");
+    schema.applies_only(speed > 0, {"frames"}, "speed", "with a speed above 0");
+  }
+  schema.add("direction_degrees", direction_degrees,
+             "A fixed direction of motion, anticlockwise from rightward.");
+  schema.choose("motion", motion, {"across", "any"},
+                "Whether each item moves at right angles to its orientation, or in a direction "
+                "that has nothing to do with it.");
+  schema.add("hue", hue,
+             "For input sheets with a colour: a fixed hue, in degrees from red at 0 through green "
+             "at 120 and blue at 240. Without it, each item has its own.");
+  schema.add("saturation", saturation, Range::zero_to_one(),
+             "For input sheets with a colour: how strongly the hue tints the pattern.");
   schema.add("eye_correlation", eye_correlation, Range::zero_to_one(),
              "With two eyes, the chance that they see the same item, and not each its own.");
   schema.add("eye_mixing", eye_mixing, Range::zero_to_one(),
@@ -22,12 +34,21 @@ void Scene::declare(const Schema& schema) {
   if (eye_activity.size() != 2) schema.reject("eye_activity", "[left, right]");
   schema.add("disparity", disparity, Range::at_least(-1e6).at_most(1e6),
              "How far to the right the right eye sees the pattern, compared with the left eye.");
+  schema.add("disparity_spread", disparity_spread, Range::at_least(0).at_most(1e6),
+             "Each item's disparity is drawn evenly from within this of `disparity`.");
+  schema.add("eye_imbalance", eye_imbalance, Range::zero_to_one(),
+             "Each item is u times as bright in the left eye and 2 - u times in the right, with u "
+             "drawn evenly from within this of 1.");
 }
 
 void Scene::declare_items(const Schema& schema) {
   count = 4;
   schema.add("count", count, Range::at_least(0).at_most(1e4),
              "How many items there are; where they overlap, the brightest shows.");
+  declare_place(schema);
+}
+
+void Scene::declare_place(const Schema& schema) {
   schema.add("spread", spread, Range::at_least(0),
              "The items' centres lie within this of the origin, along each axis.");
   schema.add("position", position, "A fixed [x, y] for every item's centre.");
@@ -53,7 +74,8 @@ void Scene::declare_wave(const Schema& schema) {
 
 void Scene::limit_to_eyes(const Schema& schema, Index eyes, const std::string& prefix,
                           std::string_view cause) {
-  for (const char* name : {"eye_correlation", "eye_mixing", "eye_activity", "disparity"})
+  for (const char* name : {"eye_correlation", "eye_mixing", "eye_activity", "disparity",
+                           "disparity_spread", "eye_imbalance"})
     schema.applies_only(eyes > 1, {prefix + name}, cause, "with two eyes");
 }
 

@@ -17,11 +17,20 @@ struct Scene {
   double gaussian_noise = 0;
   double speed = 0;
   Index frames = 8;
+  enum class Motion { across, any } motion = Motion::across;
+  std::optional<double> direction_degrees;
+  /// The pattern changes from step to step by itself, and says how many `frames` it lasts.
+  bool is_film = false;
+
+  std::optional<double> hue;
+  double saturation = 1;
 
   double eye_correlation = 1;
   double eye_mixing = 0;
   std::vector<double> eye_activity{1, 1};
   double disparity = 0;
+  double disparity_spread = 0;
+  double eye_imbalance = 0;
 
   Index count = 1;
   double spread = 1;
@@ -33,9 +42,12 @@ struct Scene {
   double frequency = 2.4;
   std::optional<double> phase_degrees;
 
+  bool changes_in_time() const { return speed != 0 || is_film; }
+
   /// The keys of every pattern. A kind then declares those of the others that it uses.
   void declare(const Schema& schema);
   void declare_items(const Schema& schema);
+  void declare_place(const Schema& schema);
   void declare_orientation(const Schema& schema);
   void declare_wave(const Schema& schema);
 
