@@ -94,7 +94,9 @@ def test_a_table_with_no_keys_maps_direction_on_the_models_window(tmp_path):
 
 def test_features_map_direction_and_speed():
     vary = {"direction": 8, "phase": 8, "speed": [0.02, 0.05, 0.08, 0.11]}
-    slow, fast = (motion_detectors(speed).probe("features", {"vary": vary}) for speed in (0.03, 0.1))
+    slow, fast = (
+        motion_detectors(speed).probe("features", {"vary": vary}) for speed in (0.03, 0.1)
+    )
     assert np.all(slow["speed"] < 0.055)
     assert np.all(fast["speed"] > 0.075)
     assert apart(fast["direction"], DIRECTIONS).max() < 0.2
@@ -103,7 +105,9 @@ def test_features_map_direction_and_speed():
 
 
 def test_the_hue_of_cone_opponent_units_is_found():
-    model = simulation(inputs={cone: {"side": 2, "colour": cone} for cone in ("red", "green", "blue")})
+    model = simulation(
+        inputs={cone: {"side": 2, "colour": cone} for cone in ("red", "green", "blue")}
+    )
     cones = 0.5 + np.cos(DIRECTIONS[..., None] - 2 * np.pi * np.arange(3) / 3)
     model.state["afferent/weights"] = cones[..., None, None] * np.ones((37, 37))
     found = model.probe("features", {"vary": {"hue": 24}})

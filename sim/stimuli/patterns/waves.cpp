@@ -4,14 +4,14 @@ namespace cortimap {
 namespace {
 
 constexpr const char* about_waves =
-    R"(Each wave starts on the rim of a round domain, spreads across it as a curved front, and dies at its edge. It is a description of retinal waves, not a model of the cells that make them, and the silences between waves are left out. With a unit of length as a millimetre, the default width and radius are fitted to the fall of correlation with distance in newborn ferrets (Wong, Meister and Shatz, 1993).)";
+    R"(Each wave starts on the rim of a round domain, spreads across it as a curved front, and dies at its edge. It is a description of retinal waves, not a model of the cells that make them, and the silences between waves are left out. With a unit of length as a millimetre, the default width is fitted to the fall of correlation with distance in newborn ferrets (Wong, Meister and Shatz, 1993).)";
 
 class Waves : public Pattern {
  public:
   struct Parameters {
     Scene scene{.speed = 0.125};
-    double width = 0.07;
-    double radius = 0.45;
+    double width = 0.065;
+    double radius = 0.5;
 
     void declare(const Schema& schema) {
       scene.declare(schema);
