@@ -29,7 +29,7 @@ class KohonenLearner {
     bool is_lvq() const { return kind > Rule::batch; }
     /// Whether it needs only passes over the stimuli as they are.
     bool takes_passes(const Lesion& lesion) const {
-      return kind == Rule::batch && lesion.receptors.entries().empty();
+      return kind == Rule::batch && Lesion::regions_in(lesion.receptors).empty();
     }
   };
 

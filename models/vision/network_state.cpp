@@ -83,13 +83,17 @@ void restore_state(Network& network, const Arrays& state) {
       restore_excitability(network, i, {values(name + "/threshold"), values(name + "/average")});
     if (wiring.memory_of(i) > 0) network.set_recent_activity(i, values(name + "/activity"));
   }
-  for (Index i = 0; i < std::ssize(wiring.projections); ++i) {
-    const std::string& name = wiring.projections[i].name;
-    if (!wiring.projections[i].has_own_weights()) continue;
-    const bool has_sums = find_array(state, name + "/sums") != nullptr;
-    network.set_weights(i, values(name + "/weights"),
-                        has_sums ? values(name + "/sums") : std::span<const float>());
-    if (wiring.projections[i].has_trace()) network.set_traces(i, values(name + "/trace"));
+  for (const std::vector<Index>& group : wiring.groups()) {
+    bool has_shrunk = false;
+    for (const Index i : group) {
+      const std::string& name = wiring.projections[i].name;
+      const bool has_sums = find_array(state, name + "/sums") != nullptr;
+      has_shrunk |=
+          network.set_weights(i, values(name + "/weights"),
+                              has_sums ? values(name + "/sums") : std::span<const float>());
+      if (wiring.projections[i].has_trace()) network.set_traces(i, values(name + "/trace"));
+    }
+    if (has_shrunk) network.normalise(group.front());
   }
 }
 

@@ -66,8 +66,11 @@ class Network {
   /// Only weights `as_stored`, with their sums, go on bit for bit.
   virtual Weights weights(Index projection, bool as_stored) const = 0;
   virtual std::vector<float> field(Index projection, Index unit) const = 0;
-  virtual void set_weights(Index projection, std::span<const float> fields,
+  /// Says whether it dropped weights, because the fields have shrunk since those were stored.
+  virtual bool set_weights(Index projection, std::span<const float> fields,
                            std::span<const float> sums) = 0;
+  /// With the rest of its group.
+  virtual void normalise(Index projection) = 0;
 };
 
 }  // namespace cortimap

@@ -12,7 +12,7 @@ constexpr double widest_field = 1000;  // units from the centre
 
 /// Gives the bytes that its weights take.
 double check_field(const SheetGeometry& source, const SheetGeometry& target, double radius,
-                   const std::string& key) {
+                   const std::string& key, double patch = 0) {
   if (radius * source.density() > widest_field)
     throw ParameterError(key, "spans more than {} units", widest_field);
   const auto across = static_cast<double>(2 * source.whole_units(radius) + 1);
@@ -20,7 +20,8 @@ double check_field(const SheetGeometry& source, const SheetGeometry& target, dou
   if (source.is_periodic &&
       across + tile > static_cast<double>(std::min(source.rows, source.columns)))
     throw ParameterError(key, "makes a field that would wrap round the periodic sheet onto itself");
-  return sizeof(float) * square(across + tile) * static_cast<double>(target.units());
+  return sizeof(float) * square(across + tile + patch * source.density()) *
+         static_cast<double>(target.units());
 }
 
 /// Gives the bytes that it takes.
@@ -41,6 +42,12 @@ double check_sheet(const Wiring& wiring, Index index) {
   if (wiring.periodic && geometry.rows * first.columns != first.rows * geometry.columns)
     throw ParameterError(table + ".height",
                          "must be the same for all periodic sheets, in whole units");
+  // Each step would divide what is left of the last again, so that activity never faded.
+  if (sheet.gain_control && sheet.time_constant > 1 && !sheet.resets) {
+    throw ParameterError(table + ".gain_control",
+                         "cannot act on activity that carries over with a time_constant; use a "
+                         "projection with combination = \"divide\"");
+  }
   if (sheet.gain_control)
     check_field(geometry, geometry, sheet.gain_radius, table + ".gain_radius");
   // Activities, thresholds, their lists and their maps; and each earlier activity with its list.
@@ -71,7 +78,11 @@ double check_projection(const Wiring& wiring, const ProjectionParameters& projec
   }
   const double radius =
       std::max({projection.largest_radius, projection.radius.from, projection.radius.to});
-  double bytes = check_field(source, wiring.geometry(target), radius, table + ".radius");
+  const SheetGeometry driven = wiring.geometry(target);
+  const double patch = projection.patch.value_or(0);
+  if (patch > std::max(driven.side(row_axis), driven.side(column_axis)))
+    throw ParameterError(table + ".patch", "is larger than {}", projection.to);
+  double bytes = check_field(source, driven, radius, table + ".radius", patch);
   if (projection.shape == ProjectionParameters::Shape::flat &&
       std::ranges::max(projection.kernel(wiring.stored_field(projection), source.density())) == 0)
     throw ParameterError(table + ".inner_radius", "leaves the field no weight");
@@ -102,18 +113,14 @@ class SheetOrder {
       throw ParameterError(
           "projection",
           "leaves no sheet to take the stimulus: each is driven by another, in a loop");
-    while (place_all([&](Index sheet) { return is_ready(sheet); })) {
+    require_all_driven();
+    // A sheet that has only delayed sources may have to come before them.
+    while (place_all([&](Index sheet) { return is_ready(sheet) && is_reached(sheet); }) ||
+           place_all([&](Index sheet) { return is_ready(sheet); })) {
     }
   }
 
   std::vector<SheetParameters> sheets() const {
-    std::vector<std::string> left;
-    for (std::size_t i = 0; i < is_placed_.size(); ++i) {
-      if (!is_placed_[i]) left.push_back(wiring_->sheets[i].name);
-    }
-    if (!left.empty())
-      throw ParameterError("projection", "has a loop that no input sheet drives, among {}",
-                           join(left, ", "));
     std::vector<SheetParameters> sorted(order_.size());
     std::ranges::transform(order_, sorted.begin(), [&](Index i) { return wiring_->sheets[i]; });
     return sorted;
@@ -133,7 +140,23 @@ class SheetOrder {
     return has_source(sheet,
                       [&](Index source, const auto& /*by*/) -> bool { return is_placed_[source]; });
   }
-  /// Whether it is reached, and no sheet of its loop waits for one outside.
+  void require_all_driven() const {
+    std::vector<bool> is_driven = is_placed_;
+    const auto passes_it_on = [&](Index source, const auto& /*by*/) -> bool {
+      return is_driven[source];
+    };
+    std::vector<Index> left;
+    for (std::size_t pass = 0; pass < is_driven.size(); ++pass) {
+      left = unplaced([&](Index sheet) { return !is_driven[sheet]; });
+      for (const Index sheet : left) is_driven[sheet] = has_source(sheet, passes_it_on);
+    }
+    if (left.empty()) return;
+    std::vector<std::string> names(left.size());
+    std::ranges::transform(left, names.begin(), [&](Index i) { return wiring_->sheets[i].name; });
+    throw ParameterError("projection", "has a loop that no input sheet drives, among {}",
+                         join(names, ", "));
+  }
+  /// Whether no sheet of its loop waits for one outside.
   bool is_ready(Index sheet) const {
     const auto is_awaited = [&](Index source, const ProjectionParameters& by) {
       return by.has_no_delay() && !is_placed_[source] && !together_[sheet][source];
@@ -142,7 +165,7 @@ class SheetOrder {
       if ((other == sheet || together_[sheet][other]) && has_source(other, is_awaited))
         return false;
     }
-    return is_reached(sheet);
+    return true;
   }
 
   /// Each with the rest of its loop, in the order in which activity spreads through that.
@@ -173,7 +196,7 @@ class SheetOrder {
   std::vector<Index> order_;
 };
 
-void require_every_input_used(const Wiring& wiring) {
+void check_inputs(const Wiring& wiring) {
   for (Index i = 0; i < wiring.input_count(); ++i) {
     const std::string& name = wiring.sheets[i].name;
     const auto reads_it = [&](const ProjectionParameters& projection) {
@@ -183,6 +206,8 @@ void require_every_input_used(const Wiring& wiring) {
     // One of two eyes may be cut off on purpose.
     if (std::ranges::none_of(wiring.projections, reads_it) && !is_an_eye)
       throw ParameterError("sheet." + name, "has no projection to it or from it");
+    if (wiring.sheets[i].homeostasis)
+      throw ParameterError("sheet." + name + ".homeostasis", "needs a sheet that another drives");
   }
 }
 
@@ -197,7 +222,7 @@ Wiring Wiring::checked(Context& context) const {
   check_groups(*this);
 
   Wiring sorted{periodic, SheetOrder(*this).sheets(), projections};
-  require_every_input_used(sorted);
+  check_inputs(sorted);
   for (Index i = 0; i < std::ssize(sheets); ++i) {
     SheetParameters& sheet = sorted.sheets[i];
     sheet.outside = sheet.outline.units_outside(sorted.geometry(i), "sheet." + sheet.name, context);

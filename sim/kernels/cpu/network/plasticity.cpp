@@ -35,9 +35,11 @@ void PlasticGroup::learn(Step step, const Activities& activities) {
   bool is_doubted = false;
   for (TiledLink* link : links_)
     is_doubted = std::exchange(link->may_have_any_sum, false) || is_doubted;
+  // Bounded weights need not have their sum, so a branch must not take them for new ones.
+  for (const TiledLink* link : links_) is_doubted = is_doubted && !link->parameters->largest_weight;
   const std::vector<float>& outputs = activities[links_.front()->target].front().values;
   lessons_.clear();
-  was_written_.assign(sheet_->tiling.tiles(), false);
+  was_written_.assign(sheet_->tiling.tiles(), {});
   Index cost = 0;
   for (TiledLink* link : links_) {
     const LearningRule* rule = link->parameters->rule.get();
@@ -58,9 +60,9 @@ void PlasticGroup::learn(Step step, const Activities& activities) {
   if (cost == 0) return;
   sheet_->for_each_tile(cost, [&](Index tile) {
     if (defers_division_) grow(tile);
-    const bool has_changed = !defers_division_ && change(tile);
-    if (has_changed || was_written_[tile] || (is_doubted && has_lost_its_sum(tile)))
-      normalise(tile);
+    SomeLanes changed = defers_division_ ? SomeLanes() : change(tile) | was_written_[tile];
+    if (is_doubted && has_lost_its_sum(tile)) changed.set();
+    if (changed.any()) normalise(tile, changed);
   });
 }
 
@@ -90,16 +92,19 @@ void PlasticGroup::grow(Index tile) const {
   if (std::ranges::max(sums) > 2) scale(tile, reciprocals(totals(tile).sizes), false);
 }
 
-bool PlasticGroup::change(Index tile) const {
-  bool has_changed = false;
+PlasticGroup::SomeLanes PlasticGroup::change(Index tile) const {
+  SomeLanes changed;
   for (const Lesson& lesson : lessons_) {
     const Projection::Change own = change_of(lesson, tile);
-    if (own.kept == all_lanes(1) && own.input == Lanes{} && own.constant == Lanes{}) continue;
+    SomeLanes learns;
+    for (Index lane = 0; lane < tile_size; ++lane)
+      learns[lane] = own.kept[lane] != 1 || own.input[lane] != 0 || own.constant[lane] != 0;
+    if (learns.none()) continue;
     divide_by_sums(tile);
     lesson.link->projection.change(tile, lesson.sources, own, lesson.link->bounds());
-    has_changed = true;
+    changed |= learns;
   }
-  return has_changed;
+  return changed;
 }
 
 void PlasticGroup::change_fields(const Lesson& lesson, Step step,
@@ -116,7 +121,8 @@ void PlasticGroup::change_fields(const Lesson& lesson, Step step,
     if (!learns[unit]) continue;
     rows[unit] = std::ssize(fields.outputs);
     fields.outputs.push_back(outputs[unit]);
-    was_written_[sheet_->tiling.slot_of(unit) / tile_size] = true;
+    const Index slot = sheet_->tiling.slot_of(unit);
+    was_written_[slot / tile_size].set(slot % tile_size);
   }
   if (fields.outputs.empty()) return;
   for (Index tile = 0; tile < sheet_->tiling.tiles(); ++tile) divide_by_sums(tile);
@@ -155,16 +161,22 @@ Projection::Totals PlasticGroup::totals(Index tile) const {
 
 void PlasticGroup::normalise() {
   sheet_->for_each_tile(links_.front()->projection.weights_per_unit(),
-                        [&](Index tile) { normalise(tile); });
+                        [&](Index tile) { normalise(tile, SomeLanes().set()); });
 }
 
-void PlasticGroup::normalise(Index tile) const {
-  if (normalisation_ == Normalisation::divisive) scale(tile, reciprocals(totals(tile).sizes), true);
-  if (normalisation_ == Normalisation::subtractive) subtract_excess(tile);
+void PlasticGroup::normalise(Index tile, SomeLanes chosen) const {
+  if (normalisation_ == Normalisation::subtractive) subtract_excess(tile, chosen);
+  if (normalisation_ != Normalisation::divisive) return;
+  const Lanes sizes = totals(tile).sizes;
+  Lanes divisors = links_.front()->projection.sums(tile);
+  for (Index lane = 0; lane < tile_size; ++lane) {
+    if (chosen[lane]) divisors[lane] = sizes[lane];
+  }
+  scale(tile, reciprocals(divisors), true);
 }
 
 /// Weights that reach a bound cannot give their share, which the others then take over.
-void PlasticGroup::subtract_excess(Index tile) const {
+void PlasticGroup::subtract_excess(Index tile, SomeLanes chosen) const {
   constexpr int most_rounds = 20;
   constexpr float rounding = 1e-6F;
   divide_by_sums(tile);
@@ -174,7 +186,7 @@ void PlasticGroup::subtract_excess(Index tile) const {
     for (Index lane = 0; lane < tile_size; ++lane) {
       const float excess = all.sums[lane] - 1;
       const float free = excess > 0 ? all.above_low[lane] : all.below_high[lane];
-      if (free > 0 && std::abs(excess) > rounding * all.sizes[lane])
+      if (chosen[lane] && free > 0 && std::abs(excess) > rounding * all.sizes[lane])
         shift.constant[lane] = -excess / free;
     }
     if (shift.constant == Lanes{}) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <vector>
 
 #include "sim/kernels/cpu/network/tiled_parts.hpp"
@@ -17,6 +18,8 @@ class PlasticGroup {
 
  private:
   using Normalisation = ProjectionParameters::Normalisation;
+  /// Of a tile. Bounds can keep a unit from its sum, so that normalising it again would change it.
+  using SomeLanes = std::bitset<tile_size>;
 
   /// What one of the links learns at this step.
   struct Lesson {
@@ -28,13 +31,13 @@ class PlasticGroup {
 
   Projection::Change change_of(const Lesson& lesson, Index tile) const;
   void grow(Index tile) const;
-  bool change(Index tile) const;
+  SomeLanes change(Index tile) const;
   void change_fields(const Lesson& lesson, Step step, const std::vector<float>& outputs);
   void divide_by_sums(Index tile) const;
   void scale(Index tile, const Lanes& factors, bool is_bounded) const;
   Projection::Totals totals(Index tile) const;
-  void normalise(Index tile) const;
-  void subtract_excess(Index tile) const;
+  void normalise(Index tile, SomeLanes chosen) const;
+  void subtract_excess(Index tile, SomeLanes chosen) const;
   bool has_lost_its_sum(Index tile) const;
 
   const TiledSheet* sheet_;
@@ -43,7 +46,7 @@ class PlasticGroup {
   /// Growth is then only added to the sums, and the weights are divided when those have doubled.
   bool defers_division_;
   std::vector<Lesson> lessons_;
-  std::vector<bool> was_written_;  ///< for each tile, by a rule that works on fields
+  std::vector<SomeLanes> was_written_;  ///< for each tile, by a rule that works on fields
 };
 
 void adapt_thresholds(TiledSheet& sheet, const std::vector<float>& activity);

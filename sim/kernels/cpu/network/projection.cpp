@@ -41,7 +41,10 @@ Inputs active_inputs(const FieldLayout& layout, Index tile, Projection::Sources 
   const Index row_size = layout.source().columns;
   const bool is_periodic = layout.source().is_periodic;
   const Index top = is_periodic ? (corner.row % size + size) % size : corner.row;
-  const Index left = is_periodic ? (corner.column % row_size + row_size) % row_size : corner.column;
+  const Index first_left =
+      is_periodic ? (corner.column % row_size + row_size) % row_size : corner.column;
+  // A tile that spans most of a periodic sheet runs off the end of its list, and on from the start.
+  const Index last_left = is_periodic ? 1 - footprint.width : first_left;
   const Index first_run = std::max<Index>(0, -top);
   const Index last_run =
       is_periodic ? std::ssize(footprint.runs) : std::min(std::ssize(footprint.runs), size - top);
@@ -51,23 +54,26 @@ Inputs active_inputs(const FieldLayout& layout, Index tile, Projection::Sources 
     const Index width = source->width;
     const std::int32_t* columns = source->columns.data();
     const float* values = source->strengths.data();
-    for (Index i = first_run; i < last_run; ++i) {
-      const FieldLayout::Run run = footprint.runs[i];
-      const std::int32_t* starts =
-          &source->starts[(top + i - (top + i >= size ? size : 0)) * (width + 1)];
-      const Index begin = starts[std::clamp<Index>(left + run.begin, 0, width)];
-      const Index end = starts[std::clamp<Index>(left + run.end, 0, width)];
-      const auto shift = hn::Set(
-          integers, static_cast<std::int32_t>(first_vector + run.first_vector - left - run.begin));
-      // At least one vector is copied whatever the count, which spares an unpredictable branch.
-      Index entry = begin;
-      do {
-        const auto vectors = hn::Add(hn::LoadU(integers, columns + entry), shift);
-        hn::StoreU(hn::ShiftLeft<4>(vectors), integers, offsets + count + entry - begin);
-        store(load(values + entry), strengths + count + entry - begin);
-        entry += lanes;
-      } while (entry < end);
-      count += end - begin;
+    for (Index left = first_left; left >= last_left; left -= width) {
+      for (Index i = first_run; i < last_run; ++i) {
+        const FieldLayout::Run run = footprint.runs[i];
+        const std::int32_t* starts =
+            &source->starts[(top + i < size ? top + i : (top + i) % size) * (width + 1)];
+        const Index begin = starts[std::clamp<Index>(left + run.begin, 0, width)];
+        const Index end = starts[std::clamp<Index>(left + run.end, 0, width)];
+        const auto shift =
+            hn::Set(integers,
+                    static_cast<std::int32_t>(first_vector + run.first_vector - left - run.begin));
+        // At least one vector is copied whatever the count, which spares an unpredictable branch.
+        Index entry = begin;
+        do {
+          const auto vectors = hn::Add(hn::LoadU(integers, columns + entry), shift);
+          hn::StoreU(hn::ShiftLeft<4>(vectors), integers, offsets + count + entry - begin);
+          store(load(values + entry), strengths + count + entry - begin);
+          entry += lanes;
+        } while (entry < end);
+        count += end - begin;
+      }
     }
     first_vector += footprint.vectors;
   }
@@ -131,13 +137,15 @@ void change_tile(const FieldLayout& layout, Index tile, Projection::Sources sour
     const Vector kept = load(&change.kept[part]);
     const Vector input = load(&change.input[part]);
     const Vector constant = load(&change.constant[part]);
+    const auto changes =
+        hn::Or(hn::Ne(kept, all(1)), hn::Or(hn::Ne(input, all(0)), hn::Ne(constant, all(0))));
     for (Index i = 0; i < vectors; ++i) {
       float* at = weights + i * tile_size + part;
       const Vector old = load(at);
       Vector weight = hn::MulAdd(old, kept, hn::MulAdd(input, all(x[i]), constant));
       weight = hn::Min(hn::Max(weight, all(bounds.low)), all(bounds.high));
       weight = hn::IfThenElse(hn::Lt(hn::Abs(weight), least), least, weight);
-      store(hn::IfThenElseZero(hn::Ne(old, all(0)), weight), at);
+      store(hn::IfThenElse(hn::And(changes, hn::Ne(old, all(0))), weight, old), at);
     }
   }
 }

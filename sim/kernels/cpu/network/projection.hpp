@@ -37,7 +37,7 @@ class Projection {
       return std::abs(weight) < least_weight ? least_weight : weight;
     }
   };
-  /// w = kept w + input x + constant, within bounds.
+  /// w = kept w + input x + constant, within bounds. A lane with no change is not bounded either.
   struct Change {
     Lanes kept;
     Lanes input{};

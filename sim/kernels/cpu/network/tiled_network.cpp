@@ -26,6 +26,24 @@ std::vector<Element> all_but(const std::vector<Index>& units, Index count) {
   return marks;
 }
 
+/// `fields` are squares around the outer shape.
+bool has_weight_between(const FieldShape& inner, const FieldShape& outer,
+                        std::span<const float> fields) {
+  const Index cells = square(outer.across());
+  for (Index cell = 0; cell < cells; ++cell) {
+    const Index dy = cell / outer.across() - outer.radius;
+    const Index dx = cell % outer.across() - outer.radius;
+    const auto holds_it = [&](const FieldShape& shape) {
+      return std::abs(dy) <= shape.radius && std::abs(dx) <= shape.half_width(dy);
+    };
+    if (holds_it(inner) || !holds_it(outer)) continue;
+    for (Index i = cell; i < std::ssize(fields); i += cells) {
+      if (fields[i] != 0) return true;
+    }
+  }
+  return false;
+}
+
 /// The back end for the CPU.
 class TiledNetwork : public Network {
  public:
@@ -181,7 +199,7 @@ class TiledNetwork : public Network {
     links_[projection].projection.read_field(unit, values);
     return values;
   }
-  void set_weights(Index projection, std::span<const float> fields,
+  bool set_weights(Index projection, std::span<const float> fields,
                    std::span<const float> sums) override {
     TiledLink& link = links_[projection];
     const Index size = stored_size(link);
@@ -190,7 +208,10 @@ class TiledNetwork : public Network {
                                   sums.empty() ? 1 : sums[unit]);
     });
     if (sums.empty()) link.may_have_any_sum = true;
+    return has_weight_between(link.projection.layout().shape(),
+                              wiring_.stored_field(*link.parameters), fields);
   }
+  void normalise(Index projection) override { groups_[group_of_[projection]].normalise(); }
 
  private:
   /// The sheets of a loop, or one that is in none.
@@ -243,7 +264,7 @@ class TiledNetwork : public Network {
         for (float& weight : field) weight *= static_cast<float>(random.uniform());
       }
       link.projection.share_out(unit, field, total);
-      link.projection.write_field(unit, field, link.signs());
+      link.projection.write_field(unit, field, link.bounds());
     });
     if (own.has_trace())
       link.traces.assign(layout.tiling().lattice().units(),
