@@ -17,12 +17,13 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Figure::Kind, {{Figure::Kind::sheet, "sheet"},
                                             {Figure::Kind::net, "net"},
                                             {Figure::Kind::gallery, "gallery"},
                                             {Figure::Kind::curves, "curves"},
-                                            {Figure::Kind::profile, "profile"}})
+                                            {Figure::Kind::profile, "profile"},
+                                            {Figure::Kind::wiring, "wiring"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Figure, name, kind, title, caption, array, components, measures, lattice_axes, hex, periodic,
     colours, range, range_ends, names, links, y_down, unit_values, points, point_codes, marks,
     guide, moved_from, scales_each_unit, scales_from_end, x, pinwheels, borders, path, words,
-    word_units, axis_names, scales_from_zero, writes_values, unit_codes)
+    word_units, axis_names, scales_from_zero, writes_values, unit_codes, sheets)
 // NOLINTEND(modernize-avoid-c-arrays, readability-identifier-naming)
 
 std::string figures_to_json(const std::vector<Figure>& figures) {

@@ -10,6 +10,8 @@ namespace cortimap {
 /// `grey` is ink on paper, and `brightness` runs the other way, from black to white.
 enum class Colours { sequential, diverging, cyclic, grey, brightness };
 
+enum class LinkEffect { excites, inhibits, divides, has_both_signs };
+
 /// A figure, as data: what to draw, and which arrays of the log to draw it from. Arrays are named
 /// by path ("maps/ocularity") and described here without their time dimension. Axes and colour bars
 /// take their words from the arrays' `long_name`, `units` and dimension labels.
@@ -32,6 +34,9 @@ struct Figure {
     /// `array` (lattice...) against the position along the longest axis, or against `x`: a line for
     /// each index of the other axes. With one more dimension, `components` picks from it.
     profile,
+    /// `array` (link, [source, target, effect, learns]): arrows between the `sheets`, each labelled
+    /// by one of `names`. An effect is a `LinkEffect`.
+    wiring,
   };
 
   std::string name;  ///< what `cortimap plot` calls it
@@ -87,6 +92,9 @@ struct Figure {
 
   // For a profile.
   std::string x;  ///< (position)
+
+  // For a wiring.
+  std::string sheets;  ///< (sheet, [rows, columns]), labelled, each after those that drive it
 
   bool operator==(const Figure&) const = default;
 };

@@ -20,6 +20,7 @@ extern const KindOfFigure regions_kind;
 extern const KindOfFigure net_kind;
 extern const KindOfFigure gallery_kind;
 extern const KindOfFigure profile_kind;
+extern const KindOfFigure wiring_kind;
 
 // Curves span all steps and overlay their views, so they take them together.
 Scene curves_scene(const FigureViews& views);

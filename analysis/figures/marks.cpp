@@ -163,6 +163,20 @@ struct MarkPainter {
     }
   }
 
+  void operator()(const Label& label) const {
+    const Text text{label.words, box.width / panel.x.range.size()};
+    auto [width, height] = text.size();
+    if (label.is_turned) std::swap(width, height);
+    const Point centre = place(label.centre);
+    const Box spot{centre.x - width / 2, centre.y - height / 2, width, height};
+    canvas.fill(spot, label.ground);
+    if (label.is_turned) {
+      canvas.turned_text(text, {spot.left, spot.bottom()});
+    } else {
+      canvas.text(text, {spot.left, spot.top});
+    }
+  }
+
   /// Where each label of this size finds room, if it does.
   std::vector<std::pair<Text, Box>> spots_for(const Names& labels, double size_pt) const {
     // Where to try a label, in halves of its size from its place.

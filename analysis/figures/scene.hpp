@@ -56,7 +56,15 @@ struct Names {
   bool may_shrink = false;  ///< all get smaller before any is left out
 };
 
-using Mark = std::variant<Cells, Lines, Area, Dots, Arrows, Names>;
+/// Words for which a diagram has left room. They are one unit of the x axis in size.
+struct Label {
+  Point centre;
+  std::string words;
+  bool is_turned = false;
+  Colour ground = paper;
+};
+
+using Mark = std::variant<Cells, Lines, Area, Dots, Arrows, Names, Label>;
 
 struct ColourScale {
   Colours colours = Colours::sequential;

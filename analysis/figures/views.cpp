@@ -17,6 +17,7 @@ const KindOfFigure& kind_of(const Figure& figure) {
     case Figure::Kind::net: return net_kind;
     case Figure::Kind::gallery: return gallery_kind;
     case Figure::Kind::profile: return profile_kind;
+    case Figure::Kind::wiring: return wiring_kind;
     default: return sheet_kind;
   }
 }

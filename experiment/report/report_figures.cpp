@@ -84,7 +84,8 @@ void thin_out(std::vector<Frame>& frames, Index most_bytes) {
 }  // namespace
 
 Animation animate(const RunLog& log, const Figure& figure, Index most_bytes) {
-  const std::vector<Step> steps = steps_of(log, figure);
+  std::vector<Step> steps = steps_of(log, figure);
+  if (figure.kind == Figure::Kind::wiring) steps.resize(1);
   const drawing::Extents extents = drawing::extents_of({{&log, figure}});
   const auto scene_at = [&](Step step) {
     return untitled({&log, figure, step}, extents, figure_style);

@@ -7,6 +7,7 @@
 #include "models/probes/feature_map.hpp"
 #include "models/receptor_input.hpp"
 #include "models/vision/network_coordinates.hpp"
+#include "models/vision/network_diagram.hpp"
 #include "models/vision/network_state.hpp"
 
 namespace cortimap {
@@ -60,7 +61,7 @@ class NetworkModel : public Model {
     network_->rewire(std::move(other));
     input_ = ReceptorInput(parameters.subject, wiring().input_space(), parameters.lesion, context);
     apply(parameters.lesion);
-    for (Index i = input_count(); i < sheet_count(); ++i)
+    for (Index i = 0; i < sheet_count(); ++i)
       restore_excitability(*network_, i, network_->excitability(i));
     return true;
   }
@@ -110,7 +111,7 @@ class NetworkModel : public Model {
 
   Arrays inputs() const override {
     return probe_.inputs() + probe_.coordinates(*this) + receptor_coordinates(input_space()) +
-           network_coordinates(wiring(), ProbedSheet(probed_, *this));
+           network_coordinates(wiring(), ProbedSheet(probed_, *this)) + wiring_arrays(wiring());
   }
 
   std::vector<Figure> figures() const override {
@@ -133,6 +134,7 @@ class NetworkModel : public Model {
            .range_ends = has_pairs ? Key{from[0], from[1]} : Key{},
            .scales_each_unit = true});
     }
+    figures.push_back(wiring_figure());
     return figures;
   }
 

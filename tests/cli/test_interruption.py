@@ -9,6 +9,7 @@ import resource
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -26,6 +27,7 @@ RUNS = {
     "competitive": ("lines", "steps=1_200_000"),
     "goodhill": ("goodhill", "steps=150_000"),
     "network": ("gcal", "steps=600", "record.snapshots=4", "record.baseline=300"),
+    "loop": (Path(__file__).parents[1] / "fixtures/networks/loop.toml", "steps=2000"),
     "hierarchy": ("hierarchy",),
     "lexicon": ("lexicon", "steps=47_400"),
     "ring": ("tsp", "stimulus.cities=25_000"),

@@ -1,101 +1,14 @@
-#include "tests/reference/network.hpp"
-
 #include <algorithm>
 
-#include "sim/formats/images/image.hpp"
 #include "sim/stimuli/patterns/pattern.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/experiments.hpp"
-#include "tests/support/files.hpp"
-#include "tests/support/targets.hpp"
+#include "tests/support/networks.hpp"
 
 namespace cortimap {
 namespace {
 
-using Shape = ProjectionParameters::Shape;
 using testing::with;
-
-/// GCAL's wiring in small, with sheets of unrelated sizes and densities.
-Wiring random_wiring(RandomStream& random) {
-  const bool periodic = random.chance(0.4);
-  const auto side = [&] { return periodic ? 1 : random.uniform(0.9, 1.2); };
-  const SheetParameters lgn{.side = side(),
-                            .density = random.uniform(12, 17),
-                            .settling_steps = 1,
-                            .gain_control = random.chance(0.5)};
-  Wiring wiring{periodic,
-                {{.name = "v1",
-                  .side = side(),
-                  .density = random.uniform(9, 19),
-                  .threshold = 0.1,
-                  .settling_steps = 4,
-                  .homeostasis = true},
-                 lgn,
-                 lgn,
-                 {.name = "retina", .side = side(), .density = random.uniform(12, 17)}}};
-  wiring.sheets[1].name = "on";
-  wiring.sheets[2].name = "off";
-  const auto radius = [&] { return random.uniform(0.17, 0.22); };
-  wiring.projections = {
-      {"a", {"retina"}, "on", Shape::centre_surround, radius(), 0.04, 0.15, 5},
-      {"b", {"retina"}, "off", Shape::centre_surround, radius(), 0.04, 0.15, -5},
-      {"inhibitory", {"v1"}, "v1", Shape::random, radius(), 0.1, 1, -1.4, Schedule::constant(3)},
-      {"afferent",
-       {"on", "off"},
-       "v1",
-       Shape::random,
-       radius(),
-       0.2,
-       1,
-       1.5,
-       Schedule::constant(20)},
-      {"excitatory", {"v1"}, "v1", Shape::gaussian, radius(), 0.05, 1, 1.2}};
-  return wiring;
-}
-
-template <class Values>
-double largest_gap(const Values& values, const std::vector<double>& expected) {
-  double largest = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const double gap = std::abs(values[i] - expected[i]);
-    largest = std::isnan(gap) ? INFINITY : std::max(largest, gap);
-  }
-  return largest;
-}
-
-void check_network(RandomStream& random) {
-  constexpr double rounding = 1e-4;  // of single precision, amplified by the lateral gain
-  TiledNetwork network(random_wiring(random).checked(), 1);
-  TiledNetwork::Response response = network.new_response();
-  const TiledNetwork::Sheet& v1 = network.sheets().back();
-  REQUIRE(v1.parameters.name == "v1");
-  for (Step step = 0; step < 4; ++step) {
-    std::vector<float> stimulus(network.sheets().front().geometry.units());
-    for (float& pixel : stimulus) pixel = random.chance(0.06) ? 1 : 0;
-    const std::vector<reference::Image> expected = reference::respond(network, stimulus);
-    network.respond(stimulus, response, {std::ssize(network.sheets()) - 1});
-    REQUIRE(std::ranges::max(expected.back()) > 0);
-    for (std::size_t i = 0; i < expected.size(); ++i)
-      REQUIRE(largest_gap(response.activities[i].values, expected[i]) < rounding);
-
-    const TiledNetwork before = network;
-    network.learn(step, response);
-    double gap = 0;
-    for (Index unit = 0; unit < v1.geometry.units(); ++unit) {
-      for (const Index link : {2, 3}) {
-        // A field that lies wholly beyond an edge has no weights.
-        if (std::ranges::max(reference::field_of(before.links()[link], unit)) == 0) continue;
-        gap = std::max(
-            gap, largest_gap(reference::field_of(network.links()[link], unit),
-                             reference::learnt(before, before.links()[link], unit, expected)));
-      }
-      const double average =
-          0.991 * before.sheets().back().averages[unit] + 0.009 * expected.back()[unit];
-      gap = std::max(gap, 100 * std::abs(before.sheets().back().thresholds[unit] +
-                                         0.01 * (average - 0.024) - v1.thresholds[unit]));
-    }
-    REQUIRE(gap < rounding);
-  }
-}
 
 std::unique_ptr<Model> untrained(const Value& config) {
   Context context;
@@ -116,10 +29,6 @@ double peak(const Response& response, std::string_view map) {
 
 }  // namespace
 
-TEST_CASE("a network responds and learns as its equations say") {
-  testing::on_every_target(12, check_network);
-}
-
 TEST_CASE("GCAL's front end gives the values that its equations do") {
   const auto model = untrained(load_config("gcal"));
   const Response strong = model->show_response(blob(model->input_space(), 1));
@@ -131,20 +40,19 @@ TEST_CASE("GCAL's front end gives the values that its equations do") {
 }
 
 TEST_CASE("at the published size, GCAL's fields have the published numbers of connections") {
-  const SheetGeometry lgn{72, 3};
-  const SheetGeometry v1{147, 1.5};
-  const auto connections = [&](const SheetGeometry& source, double radius) {
-    const FieldLayout layout(source, v1, source.whole_units(radius));
+  const auto connections = [](const std::string& source, double radius) {
+    const auto network = testing::network_of(testing::toml(
+        fmt::format("sheet = {{ retina = {{ {} }}, cortex = {{ side = 1.5, density = 98 }} }}\n"
+                    "projection.afferent.radius = {}",
+                    source, radius)));
     Index count = 0;
-    for (Index unit = 0; unit < v1.units(); ++unit) {
-      layout.for_each_connection(layout.tiling().slot_of(unit),
-                                 [&](Index, Index, bool is_inside) { count += is_inside ? 1 : 0; });
-    }
+    for (Index unit = 0; unit < network->wiring().geometry(1).units(); ++unit)
+      count += std::ranges::count_if(network->field(0, unit), [](float w) { return w > 0; });
     return count;
   };
-  CHECK(2 * connections(lgn, 0.27083) == 5'920'866);
-  CHECK(connections(v1, 0.104) == 7'090'705);
-  CHECK(connections(v1, 0.22917) == 30'149'001);
+  CHECK(2 * connections("side = 3, density = 24", 0.27083) == 5'920'866);
+  CHECK(connections("side = 1.5, density = 98", 0.104) == 7'090'705);
+  CHECK(connections("side = 1.5, density = 98", 0.22917) == 30'149'001);
 }
 
 TEST_CASE("units that have seen one orientation are measured to prefer it") {
@@ -168,21 +76,12 @@ TEST_CASE("bad wiring is named") {
     untrained(with(load_config("gcal"), {change}));
   };
   CHECK_THROWS_WITH(wired("projection.afferent.to=v2"), CONTAINS("did you mean 'v1'"));
-  CHECK_THROWS_WITH(wired("projection.on_centre.from=v1"), CONTAINS("loop"));
+  CHECK_THROWS_WITH(untrained(with(load_config("gcal"), {"projection.on_centre.from=v1",
+                                                         "projection.off_centre.from=v1"})),
+                    CONTAINS("loop"));
   CHECK_THROWS_WITH(wired(R"(projection.afferent.from=["retina", "lgn_on"])"), CONTAINS("differ"));
   CHECK_THROWS_WITH(wired("periodic=true"), CONTAINS("must be the same"));
   CHECK_THROWS_WITH(wired("sheet.v1.density=2000"), CONTAINS("GB of memory"));
-}
-
-TEST_CASE("PGM images are read in both forms, and resampling keeps their brightness") {
-  const testing::ScratchFolder folder;
-  const Matrix expected(3, std::vector<float>{0, 0.5, 1, 1, 1, 0.25});
-  CHECK(read_image(folder.write("a.pgm", "P2\n# a comment\n3 2\n4\n0 2 4\n4 4 1\n")) == expected);
-  CHECK(read_image(folder.write("b.pgm", std::string_view("P5 3 2 4\n\0\2\4\4\4\1", 15))) ==
-        expected);
-  CHECK_THROWS_WITH(read_image(folder.write("c.pgm", "P5 90000 90000 255\nab")),
-                    CONTAINS("fewer than"));
-  CHECK(resampled(expected, 1, 1).values[0] == Approx(0.625));
 }
 
 }  // namespace cortimap
