@@ -61,7 +61,15 @@ struct ScaleBar {
   static double length_mm(const Axis& x);
 };
 
-using Mark = std::variant<Cells, Lines, Area, Dots, Arrows, Names, ScaleBar>;
+/// Words for which a diagram has left room. They are one unit of the x axis in size.
+struct Label {
+  Point centre;
+  std::string words;
+  bool is_turned = false;
+  Colour ground = paper;
+};
+
+using Mark = std::variant<Cells, Lines, Area, Dots, Arrows, Names, Label, ScaleBar>;
 
 struct ColourScale {
   Colours colours = Colours::sequential;

@@ -37,6 +37,7 @@ class _Marks:
         self.ax = ax
         self.em = plt.rcParams["font.size"]
         read = Affine2D().translate(-x["origin"], -y["origin"]).scale(x["unit"], y["unit"])
+        self.width = x["range"][1] - x["range"][0]
         self.place = read.transform
 
     def cells(self, colours: Array, is_hex: bool, texts: list[str]) -> None:
@@ -77,6 +78,14 @@ class _Marks:
             x, y = self.place([x, y])
             height = "bottom" if is_beside else "center"
             self.ax.text(x, y, _plain(words), ha="center", va=height, size="small", bbox=ground)
+
+    def label(self, x: float, y: float, words: str, is_turned: bool, ground: int) -> None:
+        size = self.ax.bbox.width / self.ax.figure.dpi * 72 / self.width
+        look = {"color": _rgb(ground), "pad": 0, "lw": 0}
+        turn = 90 if is_turned else 0
+        self.ax.text(
+            x, y, _plain(words), ha="center", va="center", size=size, rotation=turn, bbox=look
+        )
 
     def scale_bar(self, mm: float) -> None:
         bar = AnchoredSizeBar(self.ax.transData, mm, f"{mm:g} mm", "lower right", pad=0.3)
