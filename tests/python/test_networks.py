@@ -98,9 +98,13 @@ def test_lesions_of_receptors_choose_their_input_sheets():
 
 
 @pytest.mark.parametrize("rule", ["online", "batch"])
-def test_a_map_takes_lists_of_lesions(rule):
+def test_a_map_takes_lists_of_lesions(tmp_path, rule):
+    table = tmp_path / "points.csv"
+    np.savetxt(table, PICTURES.reshape(-1, 2), delimiter=",", header="x,y", comments="")
+
     def weights(steps, **lesion):
         config = {"model": "som", "lattice": {"shape": [6, 6]}, "learning": {"rule": rule}}
+        config["stimulus"] = {"path": str(table)}
         simulation = cortimap.Simulation({**config, "steps": 50, "lesion": lesion})
         simulation.advance(steps)
         return simulation.state["weights"]
