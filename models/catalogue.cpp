@@ -30,7 +30,8 @@ std::vector<Kind<Subject>>& known_subjects() {
 
 std::vector<Kind<Probe>>& known_probes() {
   static std::vector kinds{orientation_probe(), feature_map_probe(), direction_probe(),
-                           whiskers_probe()};
+                           whiskers_probe(),    tuning_probe(),      receptive_field_probe(),
+                           connection_probe(),  adaptation_probe()};
   return kinds;
 }
 

@@ -36,7 +36,11 @@ Kind<Model> ring_model();
 Kind<Model> som_model();
 
 Kind<Probe> direction_probe();
+Kind<Probe> adaptation_probe();
+Kind<Probe> connection_probe();
 Kind<Probe> feature_map_probe();
+Kind<Probe> receptive_field_probe();
+Kind<Probe> tuning_probe();
 Kind<Probe> orientation_probe();
 Kind<Probe> whiskers_probe();
 

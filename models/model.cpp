@@ -8,6 +8,10 @@ Matrix Model::respond(const Matrix& /*stimuli*/, const ResponseRequest& /*reques
   throw InternalError("a model that has sheets must respond");
 }
 
+std::vector<float> Model::connections(const std::string& /*pathway*/, Index /*unit*/) const {
+  throw InternalError("a model that has pathways must give their connections");
+}
+
 Response Model::show_response(const Matrix& stimulus) const {
   Response response;
   const std::vector<SheetInfo> all = sheets();

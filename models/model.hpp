@@ -13,12 +13,18 @@
 
 namespace cortimap {
 
+class Model;
+
+/// Gives a copy of a model, with these keys changed, which may learn without harm to the original.
+using CopyModel = std::function<std::unique_ptr<Model>(const Value& settings)>;
+
 /// When a model is observed.
 struct ObservationTime {
   Step step = 0;
   bool is_last = false;  ///< before the last snapshot, costly measures may use a sample
   /// The maps as they were at `record.baseline`, for measures of change. Null up to that step.
   const Arrays* baseline = nullptr;
+  CopyModel copy{};  ///< empty where only the names and shapes of the results are wanted
 };
 
 inline constexpr const char* no_baseline = "there is no earlier snapshot to compare with";
@@ -41,6 +47,14 @@ struct SheetInfo {
   Index frames = 1;                         ///< how many successive stimuli a response depends on
   std::optional<double> unit_mm{};          ///< the distance between neighbours
   std::vector<Index> outside{};             ///< the units that lie beyond its outline
+};
+
+/// Connections from one of a model's sheets to another, or to itself.
+struct Pathway {
+  std::string name;
+  Index source = 0;
+  Index target = 0;
+  bool learns = false;
 };
 
 /// A way of learning. A phase builds a new model and hands it the state of the old one, as a branch
@@ -84,6 +98,10 @@ class Model {
   virtual Matrix respond(const Matrix& stimuli, const ResponseRequest& request) const;
   /// What `present` draws for a single stimulus: unless the model has more to show, each sheet.
   virtual Response show_response(const Matrix& stimulus) const;
+
+  virtual std::vector<Pathway> pathways() const { return {}; }
+  /// The weight to one unit from each unit of a pathway's source; NaN where there is no connection.
+  virtual std::vector<float> connections(const std::string& pathway, Index unit) const;
 
   /// Of the sheet with this name, or for no name of the last. `key` is what named it.
   Index sheet_index(const std::string& name, const std::string& key) const;

@@ -1,9 +1,9 @@
 #include "analysis/measures/grating_tuning.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 #include "analysis/measures/orientation_map.hpp"
+#include "analysis/measures/physiology/tuning_curve.hpp"
 #include "analysis/measures/statistics.hpp"
 
 namespace cortimap {
@@ -20,12 +20,8 @@ GratingTuning::GratingTuning(const Matrix& responses, Index phases)
       peak = std::max(peak, responses(i, unit));
     }
     const Index best = std::ranges::max_element(sums) - sums.begin();
-    std::complex<double> harmonic;
-    for (Index p = 0; p < phases; ++p) {
-      by_phase(p, unit) = responses(best * phases + p, unit);
-      harmonic += std::polar<double>(by_phase(p, unit), -2 * std::numbers::pi * share(p, phases));
-    }
-    if (sums[best] > 0) modulation[unit] = 2 * std::abs(harmonic) / sums[best];
+    for (Index p = 0; p < phases; ++p) by_phase(p, unit) = responses(best * phases + p, unit);
+    modulation[unit] = modulation_ratio(by_phase.column(unit));
   }
   orientation = orientation_field(by_orientation);
 

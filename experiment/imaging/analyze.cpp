@@ -88,11 +88,14 @@ std::string pinwheel_table(const Pinwheels& pinwheels, std::optional<double> pix
 }
 
 void write_log(const Path& path, const MapFiles& files, const LoadedMap& loaded, Snapshot snapshot,
-               const std::vector<std::string>& notes) {
+               const std::vector<std::string>& notes, std::optional<double> pixel_mm) {
   std::vector<Figure> figures = loaded.map.orientation.empty()
                                     ? ocularity_figures()
                                     : cortical_map_figures(!loaded.map.ocularity.empty());
-  for (Figure& figure : figures) figure.periodic.assign(2, loaded.map.periodic);
+  for (Figure& figure : figures) {
+    figure.periodic.assign(2, loaded.map.periodic);
+    if (figure.axis_names.empty()) figure.unit_mm = pixel_mm.value_or(0);
+  }
   if (!loaded.has_selectivity)
     std::erase_if(figures, [](const Figure& figure) { return figure.name == "selectivity"; });
   RunHeader header{.model = model_name,
@@ -142,7 +145,8 @@ AnalyzedMap analyze_map(const MapAnalysis& request) {
     write_file(*request.pinwheels, pinwheel_table(pinwheels, request.pixel_mm));
   }
   if (request.log)
-    write_log(*request.log, request.files, loaded, std::move(snapshot), summary.notes);
+    write_log(*request.log, request.files, loaded, std::move(snapshot), summary.notes,
+              request.pixel_mm);
   return {summary, pinwheels};
 }
 

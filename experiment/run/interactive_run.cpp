@@ -75,7 +75,8 @@ MemoryLog InteractiveRun::recording(const Path& file) {
 }
 
 MemoryLog InteractiveRun::probe(const std::string& name, const Value& settings) {
-  return probe_model(simulation_.model(), log_.header(), {}, simulation_.step(), name, settings);
+  return probe_model(simulation_.model(), simulation_.copier(), log_.header(), {},
+                     simulation_.step(), name, settings);
 }
 
 }  // namespace cortimap

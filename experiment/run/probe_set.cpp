@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/coordinates.hpp"
+
 namespace cortimap {
 namespace {
 
@@ -13,9 +15,16 @@ void append_prefixed(Arrays more, const std::string& prefix, Arrays& arrays) {
   }
 }
 
+void append_prefixed(Snapshot more, const std::string& prefix, Snapshot& snapshot) {
+  for (Measure& measure : more.measures)
+    snapshot.measures.emplace_back(std::move(measure)).name.insert(0, prefix);
+  append_prefixed(std::move(more.maps), prefix, snapshot.maps);
+}
+
 Figure prefixed(Figure figure, const std::string& prefix) {
   figure.name.insert(0, prefix);
-  for (std::string* path : {&figure.array, &figure.pinwheels, &figure.borders, &figure.x}) {
+  for (std::string* path : {&figure.array, &figure.pinwheels, &figure.borders, &figure.x,
+                            &figure.highlight, &figure.marked_units, &figure.margin}) {
     if (!path->empty()) path->insert(path->find('/') + 1, prefix);
   }
   return figure;
@@ -52,11 +61,15 @@ bool lie_elsewhere(const Arrays& inputs, const Arrays& coordinates) {
 
 ProbeSet::ProbeSet(const Named& probes, const Model& model, Context context) {
   context.surface = model.input_space();
+  Snapshot so_far = probes.empty() ? Snapshot() : model.observe({});
   for (const auto& [name, build] : probes) {
     std::unique_ptr<Probe> probe = build(context);
-    const bool needs_prefix = clash(observe(model, {}), probe->observe(model, {})) ||
-                              lie_elsewhere(inputs(model), probe->coordinates(model));
+    Snapshot own = probe->observe(model, {});
+    const bool needs_prefix =
+        clash(so_far, own) ||
+        lie_elsewhere(inputs(model), probe->inputs() + probe->coordinates(model));
     entries_.push_back({std::move(probe), needs_prefix ? name + '_' : ""});
+    append_prefixed(std::move(own), entries_.back().prefix, so_far);
   }
 }
 
@@ -67,11 +80,9 @@ Snapshot ProbeSet::observe(const Model& model, const ObservationTime& when) cons
     for (const Array& map : when.baseline != nullptr ? *when.baseline : Arrays()) {
       if (map.name.starts_with(prefix)) baseline.emplace_back(map).name.erase(0, prefix.size());
     }
-    Snapshot own =
-        probe->observe(model, {when.step, when.is_last, baseline.empty() ? nullptr : &baseline});
-    for (Measure& measure : own.measures)
-      snapshot.measures.emplace_back(std::move(measure)).name.insert(0, prefix);
-    append_prefixed(std::move(own.maps), prefix, snapshot.maps);
+    const ObservationTime own{when.step, when.is_last, baseline.empty() ? nullptr : &baseline,
+                              when.copy};
+    append_prefixed(probe->observe(model, own), prefix, snapshot);
   }
   return snapshot;
 }

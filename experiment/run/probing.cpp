@@ -15,8 +15,8 @@
 
 namespace cortimap {
 
-MemoryLog probe_model(const Model& model, const RunHeader& header, const Path& log, Step step,
-                      const std::string& name, const Value& settings) {
+MemoryLog probe_model(const Model& model, const CopyModel& copy, const RunHeader& header,
+                      const Path& log, Step step, const std::string& name, const Value& settings) {
   const Value config = parse_stored_config(header.config, log);
   const Value* own = config.find({"probe", name});
   const std::vector<std::string> kinds = names_of(probe_kinds());
@@ -27,15 +27,15 @@ MemoryLog probe_model(const Model& model, const RunHeader& header, const Path& l
   Value table = own != nullptr ? *own : Value{};
   apply_settings(table, settings);
   const Schema schema = Schema(table).with_defaults(
-      name == "direction" || name == "whiskers" ? ProbedSheet::Parameters::defaults_in(config)
-                                                : Value::Entries());
+      own == nullptr && name != "features" ? ProbedSheet::Parameters::defaults_in(config)
+                                           : Value::Entries());
   const Builder<Probe> build = declare_probe(schema, name);
   drop_keys_of_replaced_choices(table, schema,
                                 [&](const Schema& other) { declare_probe(other, name); });
 
   Context context{.seed = header.seed, .surface = model.input_space()};
   const std::unique_ptr<Probe> probe = build(context);
-  Snapshot snapshot = probe->observe(model, {step, true});
+  Snapshot snapshot = probe->observe(model, {step, true, nullptr, copy});
   snapshot.step = step;
   return finding_of(header, log, fmt::format("The probe {} at step {}", name, with_commas(step)),
                     probe->figures(model), std::move(snapshot),
@@ -60,7 +60,13 @@ MemoryLog probe_log(const Path& log, std::optional<Step> step, const std::string
     }
   }
   apply_assignments(config, for_model);
-  return probe_model(*stored_model(run, kept, config), run.header(), log, kept, name, settings);
+  const CopyModel copy = [&](const Value& changes) {
+    Value changed = config;
+    apply_settings(changed, changes);
+    return stored_model(run, kept, changed);
+  };
+  return probe_model(*stored_model(run, kept, config), copy, run.header(), log, kept, name,
+                     settings);
 }
 
 }  // namespace cortimap

@@ -312,6 +312,26 @@ Arrays Simulation::given_arrays() const {
   return arrays;
 }
 
+CopyModel Simulation::copier() const {
+  return [this](const Value& settings) {
+    // The model still has the parameters of the phase that has ended.
+    const Step in_force =
+        is_about_to_switch() && step_ > timeline_.steps().begin ? step_ - 1 : step_;
+    const Phase change{.name = "probe", .from_step = in_force, .set = settings, .interrupts = true};
+    Timeline changed = timeline_;
+    changed.add(change);
+    Context own = context_;
+    std::unique_ptr<Model> copy = experiment_->model_at(in_force, changed)(own);
+    copy->set_step(step_);
+    const Arrays state = model_->exact_state();
+    const std::string problem = difference(layout_of(copy->exact_state()), state);
+    if (!problem.empty())
+      throw Error("a probe's 'set' changes the shape of the state: {}", problem);
+    copy->restore(state);
+    return copy;
+  };
+}
+
 Snapshot Simulation::observe(bool needs_state, std::optional<bool> is_last) {
   const Timeline& timeline = experiment_->timeline();
   // What was changed by hand at the very end of a run is part of its result.
@@ -325,8 +345,8 @@ Snapshot Simulation::observe(bool needs_state, std::optional<bool> is_last) {
   }
   const Step baseline_step = experiment_->settings().record.baseline_step(timeline);
   const Arrays* baseline = baseline_ && step_ != baseline_step ? &*baseline_ : nullptr;
-  Snapshot snapshot =
-      probes_.observe(*model_, {step_, is_last.value_or(step_ == timeline.steps().end), baseline});
+  Snapshot snapshot = probes_.observe(
+      *model_, {step_, is_last.value_or(step_ == timeline.steps().end), baseline, copier()});
   snapshot.step = step_;
   snapshot.state = std::move(state);
   if (step_ == baseline_step && !baseline_) baseline_ = snapshot.maps;

@@ -40,6 +40,9 @@ class Simulation {
   /// Call it at the experiment's baseline step, among others, for later measures of change.
   Snapshot observe(bool needs_state = true, std::optional<bool> is_last = {});
 
+  /// For as long as the simulation stays at this step.
+  CopyModel copier() const;
+
   // Changes by hand, from this step on. One that throws has changed nothing.
   /// As a phase's `set`.
   void set_parameters(Value settings);

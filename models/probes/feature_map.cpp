@@ -42,20 +42,6 @@ Dimension gratings_of(const FeatureAxis& axis) {
   return Dimension::labelled("grating", std::move(labels));
 }
 
-FeatureAxis read_axis(const Schema& vary, const std::string& name) {
-  const PatternFeature& feature = PatternFeature::named(name);
-  if (feature.period > 0) {
-    Index count = 8;
-    vary.add(name, count, Range::at_least(3).at_most(360), "");
-    if (name == "direction" && count % 2 == 1) vary.reject(name, "an even number");
-    return FeatureAxis::evenly(name, count);
-  }
-  FeatureAxis axis{&feature};
-  vary.add(name, axis.values, "");
-  if (axis.values.size() < 2) vary.reject(name, "a list of two values or more");
-  return axis;
-}
-
 void observe_territories(const Field& orientation, Snapshot& snapshot) {
   constexpr Index sectors = 4;
   std::array<Index, sectors> counts{};
@@ -149,46 +135,9 @@ SheetPlaces sampled_places(const ProbedSheet& probed) {
 
 void FeatureMapProbe::Parameters::declare(const Schema& schema) {
   sheet.declare(schema);
-  const std::vector<std::string> known = names_of(PatternFeature::all());
-  Value vary{Value::Entries{{"orientation", {Index{8}}}, {"phase", {Index{8}}}}};
-  schema.add(
-      "vary", vary,
-      fmt::format(
-          "The features that are varied and mapped, from {}: a number of steps for an "
-          "angle, or else a list of values, as {{ orientation = 8, frequency = [1, 2, 4] }}.",
-          join(known, ", ")));
-  for (const std::string& name : names_of(vary.entries())) {
-    if (std::ranges::count(known, name) == 0)
-      throw ConfigError(vary.where, "'{}' has no feature '{}'{}", schema.dotted("vary"), name,
-                        suggestion(name, known));
-    axes.push_back(read_axis(schema.section("vary").apart(), name));
-  }
-  if (axes.empty()) schema.reject("vary", "a table with at least one feature");
+  TestPattern::declare(schema, {{"orientation", {Index{8}}}, {"phase", {Index{8}}}},
+                       "The features that are varied and mapped");
   mapped = std::ssize(axes);
-
-  const auto varies = [&](const char* name) { return vary.find({name}) != nullptr; };
-  const bool has_hue = varies("hue") || schema.section("pattern").given("hue") != nullptr;
-  Value::Entries defaults{{"count", {Index{1}}},
-                          {"position", {Value::List{{0.0}, {0.0}}}},
-                          {"phase_degrees", {0.0}},
-                          {"saturation", {has_hue ? 1.0 : 0.0}}};
-  // A pattern turns with its direction.
-  defaults.push_back(varies("direction")
-                         ? Value::Entries::value_type{"speed", {test_speed}}
-                         : Value::Entries::value_type{"orientation_degrees", {0.0}});
-  const Schema table = schema.section("pattern").with_defaults(defaults);
-  const std::size_t first_key = schema.declarations().size();
-  pattern = choose_kind(table, "kind", pattern_kinds(), "gratings", "The pattern that is shown.")
-                .declare(table);
-  for (const FeatureAxis& axis : axes) {
-    const std::string& name = axis.feature->name;
-    const std::string key = name == "x" || name == "y" ? "position" : name;
-    const auto sets_it = [&](const Declaration& declared) {
-      return declared.key.back().starts_with(key);
-    };
-    if (std::ranges::none_of(std::span(schema.declarations()).subspan(first_key), sets_it))
-      lacking = name;
-  }
 }
 
 void FeatureMapProbe::OrientationParameters::declare(const Schema& schema) {
@@ -219,19 +168,8 @@ void FeatureMapProbe::DirectionParameters::declare(const Schema& schema) {
 }
 
 FeatureMapProbe::FeatureMapProbe(const Parameters& parameters, Context& context)
-    : parameters_(parameters), pattern_(parameters.pattern(context)), scene_(pattern_->scene()) {
+    : parameters_(parameters), pattern_(parameters.build(context)), scene_(pattern_->scene()) {
   if (parameters.frequency) scene_ = {.saturation = 0, .frequency = *parameters.frequency};
-  if (!parameters.lacking.empty())
-    throw ParameterError(parameters.sheet.table + "vary",
-                         "has {}, which this kind of pattern lacks", parameters.lacking);
-  for (const FeatureAxis& axis : parameters.axes) {
-    if (!maps_eyes() && (axis.feature->name == "eye" || axis.feature->name == "disparity"))
-      throw ParameterError(parameters.sheet.table + "vary", "has {}, which needs two eyes",
-                           axis.feature->name);
-    if (axis.feature->name == "hue" && !has_colour(pattern_->sheets()))
-      throw ParameterError(parameters.sheet.table + "vary",
-                           "has hue, which needs input sheets with a colour");
-  }
 }
 
 std::vector<FeatureAxis> FeatureMapProbe::axes_for(const ProbedSheet& probed) const {
@@ -318,7 +256,8 @@ Arrays FeatureMapProbe::coordinates(const Model& model) const {
 }
 
 std::vector<Figure> FeatureMapProbe::figures(const Model& model) const {
-  const Lattice window = ProbedSheet(parameters_.sheet, model).window;
+  const ProbedSheet probed(parameters_.sheet, model);
+  const Lattice& window = probed.window;
   std::vector<Figure> figures;
   for (const FeatureAxis& axis : std::span(parameters_.axes).first(parameters_.mapped)) {
     const auto& [name, units, period, set] = *axis.feature;
@@ -353,6 +292,10 @@ std::vector<Figure> FeatureMapProbe::figures(const Model& model) const {
                                              "value, to 1, for one that responds to one alone.",
                                   .array = "maps/" + name + "_selectivity",
                                   .scales_from_zero = true}));
+  }
+  for (Figure& figure : figures) {
+    if (figure.kind == Figure::Kind::sheet && figure.axis_names.empty())
+      figure = probed.under(figure);
   }
   return figures;
 }

@@ -3,7 +3,7 @@
 #include "analysis/measures/field.hpp"
 #include "models/coordinates.hpp"
 #include "models/probe.hpp"
-#include "models/probes/pattern_sweep.hpp"
+#include "models/probes/test_pattern.hpp"
 
 namespace cortimap {
 
@@ -11,15 +11,12 @@ namespace cortimap {
 /// for them, as optical imaging does.
 class FeatureMapProbe : public Probe {
  public:
-  struct Parameters {
+  struct Parameters : TestPattern {
     ProbedSheet::Parameters sheet;
-    Builder<Pattern> pattern;
-    std::vector<FeatureAxis> axes;
-    Index mapped = 0;                 ///< how many of those, from the first, get a map
+    Index mapped = 0;                 ///< how many of the axes, from the first, get a map
     std::optional<double> frequency;  ///< of plain grey gratings, where those are the pattern
     /// Where the sheet remembers, still gratings also drift both ways at this speed.
     double drift = 0;
-    std::string lacking;  ///< a feature that the pattern does not have
 
     void declare(const Schema& schema);
   };

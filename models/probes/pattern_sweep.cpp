@@ -75,6 +75,7 @@ const std::vector<PatternFeature>& PatternFeature::all() {
       {"phase", "degrees", 360, [](Scene& scene, double x) { scene.phase_degrees = x; }},
       {"frequency", "cycles per unit", 0, [](Scene& scene, double x) { scene.frequency = x; }},
       {"contrast", "1", 0, [](Scene& scene, double x) { scene.contrast = x; }},
+      {"size", "1", 0, [](Scene& scene, double x) { scene.aperture = x; }},
       {"x", "1", 0, [](Scene& scene, double x) { set_place(scene, 0, x); }},
       {"y", "1", 0, [](Scene& scene, double y) { set_place(scene, 1, y); }},
       {"disparity", "1", 0, [](Scene& scene, double x) { scene.disparity = x; }},
@@ -104,9 +105,10 @@ void ProbedSheet::Parameters::declare(const Schema& schema) {
   schema.add("sheet", sheet, "The sheet whose map is measured, if not the last.");
   schema.add("window", window, Range::above(0),
              "The side of the central square that is measured, if not the whole sheet.");
-  schema.choose("response", response, {"drive", "settled"},
+  schema.choose("response", response, {"drive", "settled", "auto"},
                 "A unit's response is its input from other sheets, or its activity once its "
-                "threshold and the competition within its sheet have acted.");
+                "threshold and the competition within its sheet have acted. With \"auto\" it is "
+                "the second in a network, and else the first.");
 }
 
 Value::Entries ProbedSheet::Parameters::defaults_in(const Value& config) {
@@ -121,7 +123,11 @@ ProbedSheet::ProbedSheet(const Parameters& parameters, const Model& model)
     : request{model.sheet_index(parameters.sheet, parameters.table + "sheet"),
               parameters.response == Parameters::Reading::settled, /*heeds_lesion=*/false},
       sheet(model.sheets()[request.sheet]),
-      window(window_of(sheet, parameters)) {}
+      window(window_of(sheet, parameters)) {
+  // In the other models all but the winners are silent.
+  if (parameters.response == Parameters::Reading::automatic)
+    request.is_settled = sheet.geometry.has_value();
+}
 
 Index ProbedSheet::unit_of_sheet(Index unit) const {
   PerAxis<Index> at = window.indices(unit);
@@ -131,6 +137,11 @@ Index ProbedSheet::unit_of_sheet(Index unit) const {
 
 bool ProbedSheet::is_outside(Index unit) const {
   return std::ranges::binary_search(sheet.outside, unit_of_sheet(unit));
+}
+
+Figure ProbedSheet::under(Figure figure) const {
+  figure.unit_mm = sheet.unit_mm.value_or(0);
+  return on(window, std::move(figure));
 }
 
 Matrix sweep_responses(const Model& model, const ProbedSheet& probed, const Pattern& pattern,

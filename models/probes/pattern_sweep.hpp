@@ -35,7 +35,7 @@ struct ProbedSheet {
   struct Parameters {
     std::string sheet;
     std::optional<double> window;
-    enum class Reading { drive, settled } response = Reading::drive;
+    enum class Reading { drive, settled, automatic } response = Reading::drive;
     std::string table;  ///< in which it was declared
 
     void declare(const Schema& schema);
@@ -53,6 +53,8 @@ struct ProbedSheet {
   Index unit_of_sheet(Index unit) const;
   /// Whether a unit of the window lies beyond the sheet's outline.
   bool is_outside(Index unit) const;
+  /// Tells a figure that its array lies on the window.
+  Figure under(Figure figure) const;
 
   ResponseRequest request;
   SheetInfo sheet;

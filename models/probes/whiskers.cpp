@@ -57,14 +57,14 @@ class WhiskersProbe : public Probe {
   }
 
   std::vector<Figure> figures(const Model& model) const override {
-    return {on(ProbedSheet(sheet_, model).window,
-               {.name = "deflection",
-                .title = "Preferred deflection",
-                .caption = "The direction of whisker deflection that each unit prefers, "
-                           "anticlockwise from rightward.",
-                .array = "maps/deflection",
-                .colours = Colours::cyclic,
-                .range = {0, 360}})};
+    return {ProbedSheet(sheet_, model)
+                .under({.name = "deflection",
+                        .title = "Preferred deflection",
+                        .caption = "The direction of whisker deflection that each unit prefers, "
+                                   "anticlockwise from rightward.",
+                        .array = "maps/deflection",
+                        .colours = Colours::cyclic,
+                        .range = {0, 360}})};
   }
 
  private:

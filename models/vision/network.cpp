@@ -143,6 +143,7 @@ class NetworkModel : public Model {
            .colours = has_pairs || wiring().projections[i].is_signed ? Colours::diverging
                                                                      : Colours::sequential,
            .range_ends = has_pairs ? Key{from[0], from[1]} : Key{},
+           .reverses_colours = has_pairs && has_on_centres(from[0]) && !has_on_centres(from[1]),
            .scales_each_unit = true});
     }
     figures.push_back(wiring_figure());
@@ -174,6 +175,23 @@ class NetworkModel : public Model {
     return network_->respond(
         input_.presenter().preprocessed(stimuli, request.heeds_lesion),
         {input_count() + request.sheet, request.is_settled, request.heeds_lesion, request.frames});
+  }
+
+  std::vector<Pathway> pathways() const override {
+    std::vector<Pathway> all;
+    for (const ProjectionParameters& own : wiring().projections) {
+      const Index source = wiring().sheet_index(own.from.front()) - input_count();
+      if (own.from.size() == 1 && source >= 0)
+        all.push_back(
+            {own.name, source, wiring().sheet_index(own.to) - input_count(), own.rule != nullptr});
+    }
+    return all;
+  }
+  std::vector<float> connections(const std::string& pathway, Index unit) const override {
+    const auto& all = wiring().projections;
+    return weights_on_source(
+        *network_, std::ranges::find(all, pathway, &ProjectionParameters::name) - all.begin(),
+        unit);
   }
 
   Response show_response(const Matrix& stimulus) const override {
@@ -210,6 +228,12 @@ class NetworkModel : public Model {
   Index input_count() const { return std::ssize(input_.space().sheets); }
   Index sheet_count() const { return std::ssize(wiring().sheets); }
   const std::string& name_of(Index sheet) const { return wiring().sheets[sheet].name; }
+
+  /// In every model, ON is red.
+  bool has_on_centres(const std::string& sheet) const {
+    const auto first = std::ranges::find(wiring().projections, sheet, &ProjectionParameters::to);
+    return first != wiring().projections.end() && first->strength.from > 0;
+  }
 
   Lattice lattice_of(Index sheet) const {
     return Lattice(

@@ -51,6 +51,27 @@ Dimensions field_dimensions(const Wiring& wiring, const ProjectionParameters& pr
   return {{projection.name + "_y", across}, {projection.name + "_x", across}};
 }
 
+std::vector<float> weights_on_source(const Network& network, Index projection, Index unit) {
+  const Wiring& wiring = network.wiring();
+  const ProjectionParameters& own = wiring.projections[projection];
+  const SheetGeometry source = wiring.source_geometry(own);
+  const SheetGeometry target = wiring.geometry(wiring.sheet_index(own.to));
+  const FieldShape shape = wiring.stored_field(own);
+  const Index top = shape.centre(row_axis, source, target, unit / target.columns) - shape.radius;
+  const Index left =
+      shape.centre(column_axis, source, target, unit % target.columns) - shape.radius;
+  const std::vector<float> field = network.field(projection, unit);
+  std::vector<float> weights(source.units(), missing);
+  for (Index cell = 0; cell < std::ssize(field); ++cell) {
+    if (field[cell] == 0) continue;
+    const Index row = (top + cell / shape.across() % shape.across() + source.rows) % source.rows;
+    const Index column = (left + cell % shape.across() + source.columns) % source.columns;
+    float& weight = weights[row * source.columns + column];
+    weight = field[cell] + (std::isnan(weight) ? 0 : weight);
+  }
+  return weights;
+}
+
 Arrays state_of(const Network& network, bool as_stored, std::string_view only) {
   const Wiring& wiring = network.wiring();
   Arrays arrays;

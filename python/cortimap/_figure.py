@@ -53,7 +53,7 @@ class Figure(Picture):
         import pandas as pd
 
         text = io.BytesIO(_core.plot(self._request(), "figure.csv"))
-        return pd.read_csv(text, keep_default_na=False, na_values="", float_precision="round_trip")
+        return pd.read_csv(text, keep_default_na=False, na_values="")
 
     def draw(self, ax: Axes | Iterable[Axes] | None = None) -> Any:
         """Draw into a Matplotlib axis, or with none the current one, and give that back.

@@ -79,6 +79,13 @@ void Pattern::draw(const Scene& scene, RandomStream& random, std::span<float> st
                    RandomStream* noise) const {
   std::ranges::fill(stimulus, ground());
   for (Index item = 0; item < scene.count; ++item) draw_item(scene, random, stimulus, time);
+  for (std::size_t i = 0; scene.aperture && i < sheets_.size(); ++i) {
+    const std::vector<double> centre = scene.position.value_or(std::vector{0.0, 0.0});
+    each_pixel({scene, sheets_[i], time, 0}, {centre[0], centre[1], 1, 0, 0, 0, 0},
+               part(stimulus, i), [&, level = ground()](float& pixel, double x, double y) {
+                 if (x * x + y * y > square(*scene.aperture)) pixel = level;
+               });
+  }
   RandomStream& source = noise != nullptr ? *noise : random;
   if (scene.noise > 0) {
     for (float& value : stimulus) value += static_cast<float>(scene.noise * source.uniform());

@@ -4,6 +4,10 @@ namespace cortimap {
 
 void Scene::declare(const Schema& schema) {
   schema.add("contrast", contrast, Range::at_least(0), "The pattern's contrast, where 1 is 100%.");
+  schema.add(
+      "aperture", aperture, Range::at_least(0),
+      "The radius of a round window, at the pattern's position or else in the middle, outside "
+      "which there is only the ground.");
   schema.add("noise", noise, Range::at_least(0),
              "Uniform noise from 0 to this is added to each pixel.");
   schema.add("gaussian_noise", gaussian_noise, Range::at_least(0),

@@ -38,6 +38,7 @@ struct Scene {
   /// fills it.
   std::optional<std::vector<double>> position;
   std::optional<double> orientation_degrees;
+  std::optional<double> aperture;
   double orientation_share = 1;
   double frequency = 2.4;
   std::optional<double> phase_degrees;
