@@ -186,7 +186,7 @@ struct MarkPainter {
     const double height = text_height + 0.6 * em;
     const Box ground{box.right() - width - 0.3 * em, box.bottom() - height - 0.3 * em, width,
                      height};
-    canvas.fill(ground, paper, 0.85);
+    canvas.fill(ground, paper);
     canvas.text(text, {ground.centre().x - text_width / 2, ground.top + 0.05 * em});
     canvas.fill(Box{ground.centre().x - length / 2, ground.bottom() - 0.5 * em, length, 0.25 * em},
                 ink);

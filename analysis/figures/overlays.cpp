@@ -64,14 +64,19 @@ Lines contour_of(const FigureArray& values, Level level, Index layer) {
 }
 
 void fade(Cells& cells, const FigureArray& strengths, Index layer) {
-  constexpr double faintest = 0.14;
-  const auto [low, high] = strengths.extent();
-  const double strongest = std::max(high, -low);
+  constexpr double faintest = 0.1;
+  // The strongest tenth have their full colour, as a few values are often far above the rest.
+  std::vector<double> sizes;
+  for (const double value : strengths.values) {
+    if (std::abs(value) > 0) sizes.push_back(std::abs(value));
+  }
+  std::ranges::sort(sizes);
+  const double strongest = sizes.empty() ? 1 : sizes[9 * sizes.size() / 10];
   for (Index i = 0; i < std::ssize(cells.colours.pixels); ++i) {
     const double strength = std::abs(strengths(strengths.unit(layer, 0, 0) + i)) / strongest;
-    // By the square root, as most weights are far below the largest.
-    cells.colours.pixels[i] = tint(cells.colours.pixels[i],
-                                   std::lerp(faintest, 1, strength > 0 ? std::sqrt(strength) : 0));
+    cells.colours.pixels[i] =
+        tint(cells.colours.pixels[i],
+             std::lerp(faintest, 1, strength > 0 ? std::min(strength, 1.0) : 0));
   }
 }
 

@@ -148,6 +148,8 @@ std::string render_together(const Recording& log, const std::vector<Figure>& fig
       drawing::hide_cell_numbers(panel);
       all.panels.push_back(std::move(panel));
     }
+    for (const std::string& note : scene.notes) all.notes.push_back(figure.title + ": " + note);
+    all.add_to_legend(scene.legend);
   }
   // Each panel has a colour bar and labels of its own, so that no more than four fit across.
   const Index panels = std::ssize(all.panels);

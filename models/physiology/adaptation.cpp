@@ -54,7 +54,7 @@ std::vector<Measure> aftereffect_measures(const std::vector<double>& offsets,
   if (!shifts.empty()) {
     const auto peak = std::ranges::max_element(shifts);
     measures[0].value = std::max(*peak, 0.0);
-    measures[3].value = std::max(-*std::min_element(peak, shifts.end()), 0.0);
+    measures[3].value = std::max(0.0, -*std::min_element(peak, shifts.end()));
     if (*peak > 0) measures[1].value = distances[peak - shifts.begin()];
     const Index i =
         std::find_if(peak, shifts.end(), [](double shift) { return shift < 0; }) - shifts.begin();
@@ -134,7 +134,7 @@ class AdaptationProbe : public Probe {
     return {{"adapter_offsets",
              {along()},
              offsets(),
-             feature().name + " less the adapter's",
+             feature().name + " from adapter",
              feature().units}};
   }
 
@@ -147,6 +147,7 @@ class AdaptationProbe : public Probe {
                         "A shift with the sign of the offset is a repulsion.",
              .array = "maps/aftereffect",
              .lattice_axes = 1,
+             .scales_from_end = true,
              .x = "inputs/adapter_offsets",
              .margin = "maps/aftereffect_error",
              .has_zero_line = true},
@@ -255,12 +256,12 @@ class AdaptationProbe : public Probe {
     const auto& [name, units, period, set] = feature();
     return {
         .measures = aftereffect_measures(distances, effects, units),
-        .maps = {{"aftereffect", {along()}, effects, "shift of the estimated " + name, units},
+        .maps = {{"aftereffect", {along()}, effects, "shift of " + name, units},
                  {"aftereffect_error", {along()}, errors, "standard error over the sites", units},
                  {"estimates",
                   {Dimension::labelled("adapted", {"before", "after"}), along()},
                   estimates,
-                  "estimate less the adapter's " + name,
+                  "estimated " + name + " from adapter",
                   units}}};
   }
 

@@ -27,7 +27,7 @@ class ReceptiveFieldProbe : public Probe {
     void declare(const Schema& schema) {
       sheet.declare(schema.with_defaults(ProbedSheet::Parameters::defaults_in(schema.config())));
       mapping.declare(schema);
-      units.declare(schema, "units", 4, 8,
+      units.declare(schema, "units", 2, 4,
                     "The units whose fields are drawn and fitted, as [[row, column], ...] within "
                     "the window.");
       schema.add("shift_from", shift_from,

@@ -143,7 +143,7 @@ class TuningProbe : public Probe {
     Arrays arrays{{"tuned_values", {dimension_of(axis(), "tuned_")}, axis().values, name, units}};
     if (is_angle())
       arrays.push_back(
-          {"tuned_offsets", {offsets_dimension()}, offsets(), name + " less the preferred", units});
+          {"tuned_offsets", {offsets_dimension()}, offsets(), name + " from preferred", units});
     return arrays;
   }
   Arrays coordinates(const Model& model) const override {

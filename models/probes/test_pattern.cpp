@@ -36,7 +36,7 @@ void TestPattern::declare(const Schema& schema, Value::Entries features, std::st
     if (std::ranges::count(known, name) == 0)
       throw ConfigError(vary.where, "'{}' has no feature '{}'{}", schema.dotted("vary"), name,
                         suggestion(name, known));
-    axes.push_back(read_axis(schema.section("vary").apart(), name));
+    axes.push_back(read_axis(schema.section("vary").with_defaults(vary.entries()).apart(), name));
   }
   if (axes.empty()) schema.reject("vary", "a table with at least one feature");
 

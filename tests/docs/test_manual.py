@@ -22,7 +22,10 @@ EXAMPLE = re.compile(
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", *(f"docs/{x}.md" for x in ("tutorial", "log-format", "python", "own-code"))],
+    [
+        "README.md",
+        *(f"docs/{x}.md" for x in ("tutorial", "log-format", "python", "own-code", "physiology")),
+    ],
 )
 def test_a_page_can_be_followed_as_it_is_written(page, cortimap, tmp_path):
     (tmp_path / "data").symlink_to(PROJECT / "data")

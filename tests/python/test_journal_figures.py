@@ -1,6 +1,7 @@
 """The user's own words, scales and panels, and figures in Matplotlib."""
 
 import io
+import sys
 import xml.etree.ElementTree as ET
 
 import cortimap as cm
@@ -122,3 +123,11 @@ def test_panels_from_a_file_are_those_from_python(run, cortimap, tmp_path):
     assert {"A", "B", "One"} <= set(texts("page.svg"))
     (tmp_path / "page.toml").write_text(page + "x_lable = 'x'\n")
     assert "page.toml:7" in cortimap("plot", "page.toml", "-o", "b.pdf", status=2).stderr
+
+
+def test_the_documented_script_makes_its_four_panels(cortimap, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(cortimap.path.parent / "python"))
+    cortimap.path = sys.executable
+    cortimap(cortimap.project / "examples" / "four_panels.py", "figure.svg")
+    words = set(texts(tmp_path / "figure.svg"))
+    assert {*"ABCD", "1 mm", "contrast 0.05", "Tilt aftereffect"} <= words

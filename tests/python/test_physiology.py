@@ -97,7 +97,7 @@ def test_the_fields_of_a_kohonen_map_are_its_weights():
 
 def test_outward_shift_is_how_far_the_fields_have_moved():
     probe = {"probe.receptive_fields": {"shift_from": [-5, 0], "shift_within": 9}}
-    sim = gabor_cells(probe | {"steps": 1, "projection.afferent.rate": 0})
+    sim = gabor_cells(probe | {"steps": 2, "record.baseline": 1, "projection.afferent.rate": 0})
     sim.advance()
     assert sim.observe()["outward_shift"] == 0
     sim.state["afferent/weights"] = np.roll(sim.state["afferent/weights"], 2, axis=-1)
@@ -131,8 +131,11 @@ def test_fatigue_repels_and_no_learning_does_nothing():
     before = dict(sim.state)
     keys = {"pattern.kind": "gratings", "sites": 2, "steps": 60}
     tired = sim.probe("adaptation", keys)
-    assert tired["repulsion"] > 2 and 10 <= tired["repulsion_offset"] <= 50
-    assert tired.maps["estimates"][0] == pytest.approx(np.arange(-90, 91, 10), abs=3)
+    offsets = np.arange(-90, 91, 10)
+    near = (abs(offsets) <= 50) & (offsets != 0)
+    assert np.array_equal(np.sign(tired.maps["aftereffect"][near]), np.sign(offsets[near]))
+    assert tired["repulsion"] == pytest.approx(tired.maps["aftereffect"].max(), rel=0.2)
+    assert tired.maps["estimates"][0] == pytest.approx(offsets, abs=3)
     frozen = sim.probe("adaptation", keys | {"set": {"sheet.cortex.homeostasis_rate": 0}})
     assert (frozen.maps["aftereffect"] == 0).all()
     np.testing.assert_equal(dict(sim.state), before)
