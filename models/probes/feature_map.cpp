@@ -1,6 +1,7 @@
 #include "models/probes/feature_map.hpp"
 
 #include <algorithm>
+#include <complex>
 #include <numbers>
 
 #include "analysis/figures/cortical_map_figures.hpp"
@@ -71,6 +72,36 @@ void observe_territories(const Field& orientation, Snapshot& snapshot) {
         {fmt::format("territory_{}", angle), share(counts[i], units),
          fmt::format("share of units that prefer {} +- 22.5 degrees", angle)});
   }
+}
+
+/// How far the units' preferences differ, and how far neighbours share them. An angle counts as a
+/// point on the unit circle.
+void observe_layout(const PatternFeature& feature, const std::vector<double>& preference,
+                    const Lattice& window, Snapshot& snapshot) {
+  const auto point = [&](double value) {
+    return feature.period > 0 ? std::polar(1.0, 2 * std::numbers::pi * value / feature.period)
+                              : std::complex(value);
+  };
+  const std::vector<double> known = unmasked(preference);
+  std::complex<double> centre;
+  for (const double value : known) centre += point(value) / static_cast<double>(known.size());
+  std::vector<double> squares = known;
+  for (double& value : squares) value = std::norm(point(value) - centre);
+  const double variance = mean(squares);
+  std::vector<double> steps;
+  for (const auto& [a, b] : window.neighbour_pairs()) {
+    if (!std::isnan(preference[a]) && !std::isnan(preference[b]))
+      steps.push_back(std::norm(point(preference[a]) - point(preference[b])));
+  }
+  const bool differ = variance > 1e-10 * std::norm(centre);
+  snapshot.measures.push_back(Measure{feature.name + "_spread", std::sqrt(variance),
+                                      "standard deviation of the preferred " + feature.name,
+                                      feature.period > 0 ? "1" : feature.units}
+                                  .undefined_if("no unit has a preference"));
+  snapshot.measures.push_back(Measure{feature.name + "_clustering",
+                                      differ ? 1 - mean(steps) / (2 * variance) : undefined,
+                                      "likeness of neighbours in preferred " + feature.name}
+                                  .undefined_if("it needs neighbours with preferences that vary"));
 }
 
 void observe_direction(Matrix peaks, const ProbedSheet& probed, Snapshot& snapshot) {
@@ -295,6 +326,7 @@ Snapshot FeatureMapProbe::observe(const Model& model, const ObservationTime& whe
       const auto& [name, units, period, set] = *axes[i].feature;
       const FeaturePreference found(peaks, axes[i].values, period);
       observe_preference(name, units, found.preference, found.selectivity, probed.window, snapshot);
+      observe_layout(*axes[i].feature, found.preference, probed.window, snapshot);
     }
   }
   return snapshot;

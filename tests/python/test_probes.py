@@ -116,6 +116,35 @@ def test_the_hue_of_cone_opponent_units_is_found():
         simulation().probe("features", {"vary": {"hue": 6}})
 
 
+@pytest.mark.parametrize(("stripe", "clustering"), [(1, 1 - 2 * 42 / 82), (4, 1 - 2 * 6 / 82)])
+def test_the_spread_and_clustering_of_stripes_of_hue(stripe, clustering):
+    # Of the 82 pairs of neighbours, 6 cross each border between opposite hues.
+    model = simulation(
+        inputs={cone: {"side": 2, "colour": cone} for cone in ("red", "green", "blue")}
+    )
+    hues = np.tile(np.arange(8) // stripe * np.pi, (6, 1))
+    cones = 0.5 + np.cos(hues[..., None] - 2 * np.pi * np.arange(3) / 3)
+    model.state["afferent/weights"] = cones[..., None, None] * np.ones((37, 37))
+    found = model.probe("features", {"vary": {"hue": 24}}).measures
+    assert found["hue_spread"] == pytest.approx(1, abs=1e-4)
+    assert found["hue_clustering"] == pytest.approx(clustering, abs=1e-4)
+
+
+def test_the_spread_and_clustering_of_a_feature_that_is_no_angle():
+    model = simulation(inputs={"left": {"side": 2}, "right": {"side": 2}})
+    eyes = np.zeros((6, 8, 2, 37, 37))
+    eyes[:, :, 0] = 1
+    model.state["afferent/weights"] = eyes
+    alike = model.probe("features", {"vary": {"eye": [-1, 1]}}).measures
+    assert alike["eye_spread"] == pytest.approx(0, abs=1e-9)
+    assert np.isnan(alike["eye_clustering"])
+    eyes[:, 4:] = 1 - eyes[:, 4:]
+    model.state["afferent/weights"] = eyes
+    halves = model.probe("features", {"vary": {"eye": [-1, 1]}}).measures
+    assert halves["eye_spread"] == pytest.approx(1)
+    assert halves["eye_clustering"] == pytest.approx(1 - 2 * 6 / 82)
+
+
 def test_eyes_of_different_sizes_are_told_apart():
     inputs = {"left": {"side": 2}, "right": {"side": 1, "density": 48}}
     projections = {
