@@ -20,11 +20,14 @@ PICTURES = {
     "bat": {"tuning": ""},
     "characters": {"prototypes": ""},
     "clusters": {"net": ""},
+    "colour": {"hue": "", "hue_selectivity": ""},
     "diagnosis": {"labels": ""},
     "dipoles": {"output": ""},
+    "disparity": {"disparity": ""},
     "document_map": {"keywords": "--width 140"},
     "feature_map": {"orientation": "", "ocularity": ""},
     "gcal": {"orientation": "", "afferent": ""},
+    "gcal_natural": {"orientation": "--step 2000,6000,10000"},
     "goodhill": {"ocularity": "--step 0,5000,50000,350000", "topography": "", "fields": ""},
     "hand_amputation": {"hand_map": "--step 0,20000,40000"},
     "hierarchy": {"fields": "", "orientation": ""},
@@ -37,6 +40,7 @@ PICTURES = {
     "square": {"net": "--step 0,100,2000,20000"},
     "triangle": {"net": ""},
     "tsp": {"ring": "--step 10,40,90", "tour": ""},
+    "whiskers": {"deflection": ""},
     "word_roles": {"words": ""},
 }
 
