@@ -73,6 +73,38 @@ void observe_territories(const Field& orientation, Snapshot& snapshot) {
   }
 }
 
+/// Needs no column spacing, so it serves on the smallest maps.
+Measure neighbour_similarity(const Field& orientation, const PixelGrid& grid) {
+  std::vector<double> cosines;
+  for (Index unit = 0; unit < grid.pixels(); ++unit) {
+    for (const Index other : {grid.beside(unit, 0, 1), grid.beside(unit, 1, 0)}) {
+      if (other >= 0 && has_preference(orientation[unit]) && has_preference(orientation[other]))
+        cosines.push_back(std::cos(std::arg(orientation[unit]) - std::arg(orientation[other])));
+    }
+  }
+  return Measure{"neighbour_similarity", mean(cosines),
+                 "mean cosine of twice the angle between neighbours' preferences"}
+      .undefined_if("no two neighbours have a preference");
+}
+
+/// `peaks` is orientation x unit. A peak is a run of orientations in the upper half of the
+/// unit's range of responses.
+Measure single_peak_share(const Matrix& peaks) {
+  std::vector<double> is_single;
+  for (Index unit = 0; unit < peaks.columns; ++unit) {
+    const std::vector<double> curve = peaks.column(unit);
+    if (std::isnan(curve.front())) continue;
+    const auto [least, most] = std::ranges::minmax(curve);
+    const double half = (least + most) / 2;
+    Index rises = 0;
+    for (std::size_t i = 0; i < curve.size(); ++i)
+      rises += curve[i] <= half && curve[(i + 1) % curve.size()] > half ? 1 : 0;
+    is_single.push_back(rises == 1 ? 1 : 0);
+  }
+  return {"single_peak_share", mean(is_single),
+          "share of units whose tuning has one peak, at half its height"};
+}
+
 void observe_direction(Matrix peaks, const ProbedSheet& probed, Snapshot& snapshot) {
   // With no memory, opposite directions differ only by rounding.
   const bool remembers = probed.sheet.frames > 1;
@@ -266,6 +298,8 @@ void FeatureMapProbe::observe_orientation(const Model& model, const ProbedSheet&
     if (probed.is_outside(unit)) signs[unit] = missing;
   }
   observe_territories(map.orientation, snapshot);
+  snapshot.measures.push_back(neighbour_similarity(map.orientation, map.grid()));
+  snapshot.measures.push_back(single_peak_share(peaks));
 
   const auto [layers, rows, columns] = window.extent();
   std::vector<float> curves;

@@ -167,3 +167,21 @@ def test_pinwheels_in_barrels_are_found(turn, alignment):
     found = model.probe("whiskers")
     assert apart(found["deflection"], np.degrees(preferred), 360).max() < 0.1
     assert found["barrel_alignment"] == pytest.approx(alignment, abs=1e-4)
+
+
+@pytest.mark.parametrize("turn", [0, np.pi / 8, np.pi / 2])
+def test_neighbours_are_compared_within_the_outline(turn):
+    model = simulation({"outline": [[0, -1], [1, -1], [1, 1], [0, 1]]})
+    model.state["afferent/weights"] = gabors(np.tile(turn * np.arange(8), (6, 1)), [0])
+    beside, below = 6 * 3, 5 * 4
+    similarity = (beside * np.cos(2 * turn) + below) / (beside + below)
+    assert model.observe()["neighbour_similarity"] == pytest.approx(similarity, abs=0.01)
+
+
+def test_crossed_and_silent_fields_have_no_single_peak():
+    model = simulation({"outline": [[0, -1], [1, -1], [1, 1], [0, 1]]})
+    fields = gabors(DIRECTIONS, [0])
+    fields[:2] += gabors(DIRECTIONS + np.pi / 2, [0])[:2]
+    fields[2] = 0
+    model.state["afferent/weights"] = fields
+    assert model.observe()["single_peak_share"] == 0.5
