@@ -22,6 +22,7 @@ PICTURES = {
     "clusters": {"net": ""},
     "diagnosis": {"labels": ""},
     "dipoles": {"output": ""},
+    "direction": {"direction": ""},
     "document_map": {"keywords": "--width 140"},
     "feature_map": {"orientation": "", "ocularity": ""},
     "gcal": {"orientation": "", "afferent": ""},
@@ -33,10 +34,13 @@ PICTURES = {
     "lexicon": {"vocabulary": ""},
     "lgn": {"sections": ""},
     "lines": {"groups": ""},
+    "lissom": {"orientation": ""},
+    "malsburg": {"orientation": "--step 0,10000"},
     "phonemes": {"path": "--width 120"},
     "square": {"net": "--step 0,100,2000,20000"},
     "triangle": {"net": ""},
     "tsp": {"ring": "--step 10,40,90", "tour": ""},
+    "v1_v2": {"v2_orientation": ""},
     "word_roles": {"words": ""},
 }
 
