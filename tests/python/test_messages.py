@@ -48,7 +48,7 @@ def test_of_sweeps():
     assert message_of(cm.sweep, SMALL, {"steps": [1, 1]}) == "vary: steps=1,1: 1 is given twice"
     assert message_of(cm.sweep, SMALL, {"stps": [1]}).startswith("vary: stps=1")
     chart = cm.plot("s", "quantisation_error", step=10, over_time=True)
-    assert "step=" in message_of(chart.save, "a.png")
+    assert message_of(chart.save, "a.png").startswith("over_time=True charts all steps")
     net = cm.plot("s", "net", over_time=True)
     assert message_of(net.save, "a.png").startswith("over_time=True needs")
 
