@@ -26,6 +26,8 @@ dependencies:
   - libpng
   - libjpeg-turbo
   - giflib
+  - libtiff
+  - libzip
   - libmatio
   - libsndfile
   - libutf8proc

@@ -2,7 +2,7 @@
 
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
-#include "experiment/imaging/analyze.hpp"
+#include "experiment/imaging/animals.hpp"
 #include "sim/core/text.hpp"
 #include "sim/formats/images/pixel_map.hpp"
 
@@ -11,7 +11,16 @@ namespace {
 
 const std::vector<Option>& map_options() {
   static const std::vector<Option> options{
-      {"as", "orientation|ocular_dominance", "what the map holds"},
+      {"as", "KIND",
+       "what the file holds: orientation, direction, ocular_dominance, retinotopy or cells"},
+      {"mask", "FILE", "the pixels to measure: a picture, an array, or a polygon's x and y"},
+      {"stimuli", "N|LIST",
+       "of a stack: how many repeat, or their angles in degrees, as in 0,45,90,135,blank"},
+      {"axes", "LIST", "of a stack: the order of trial, stimulus, row and column"},
+      {"darkens", "", "activity lowers the stack's values, as in intrinsic imaging"},
+      {"tuned-p", "P", "of cells with a p value: keep those below this, in place of 0.01"},
+      {"method", "auto|direct|imaging", "measure the map as it is, or clean and filter it first"},
+      {"spacing", "PIXELS", "the column spacing, where the map does not show it"},
       {"angles", "UNIT",
        "the unit of orientations: radians, degrees, fraction (0 to 1), or for arg(z) doubled or "
        "doubled_degrees"},
@@ -21,8 +30,10 @@ const std::vector<Option>& map_options() {
       {"selectivity", "MAP", "the selectivity that goes with a map of angles"},
       {"ocularity", "MAP", "ocular dominance in the same pixels, for how the two maps relate"},
       {"baseline", "MAP", "the orientation map at another time, for the stability"},
+      {"azimuth", "MAP", "the azimuth that goes with a map of altitudes"},
       {"pinwheels", "FILE.csv", "write the pinwheels' places and signs"},
-      {"output,o", "MAP.h5", "write a log of the map, for plot and report"}};
+      {"output,o", "MAP.h5",
+       "write a log of the map, for plot and report; or for a folder, a CSV table"}};
   return options;
 }
 
@@ -32,33 +43,55 @@ std::optional<Enumeration> chosen(const Arguments& arguments, const std::string&
                                   const std::vector<std::string>& words) {
   const std::optional<std::string> word = arguments.text(name);
   if (!word) return {};
-  const auto found = std::ranges::find(words, *word);
-  if (found == words.end())
-    throw Error("--{} cannot be '{}'{}", name, *word, suggestion(*word, words));
-  return static_cast<Enumeration>(found - words.begin());
+  return static_cast<Enumeration>(place_among(words, *word, name));
 }
 
 MapAnalysis map_request(const Arguments& arguments, std::optional<Step> step) {
   return {
       .files = {.map = arguments.operands.front(),
-                .kind =
-                    chosen<MapFiles::Kind>(arguments, "as", {"orientation", "ocular_dominance"}),
+                .kind = chosen<MapFiles::Kind>(arguments, "as", MapFiles::kind_names()),
                 .angles = chosen<MapFiles::Angles>(arguments, "angles", MapFiles::angle_names()),
                 .periodic = arguments.has("periodic"),
                 .step = step,
                 .selectivity = arguments.text("selectivity"),
                 .ocularity = arguments.text("ocularity"),
                 .baseline = arguments.text("baseline"),
-                .equal_eyes = arguments.number<double>("equal-eyes", Range::any())},
+                .equal_eyes = arguments.number<double>("equal-eyes", Range::any()),
+                .azimuth = arguments.text("azimuth"),
+                .mask = arguments.text("mask"),
+                .axes = arguments.text("axes"),
+                .stimuli = arguments.text("stimuli"),
+                .darkens = arguments.has("darkens"),
+                .tuned_p = arguments.number<double>("tuned-p", Range::above(0).at_most(1))},
       .pixel_mm = arguments.number<double>("pixel-size", Range::above(0)),
+      .method = chosen<MapAnalysis::Method>(arguments, "method", MapAnalysis::method_names())
+                    .value_or(MapAnalysis::Method::automatic),
+      .spacing = arguments.number<double>("spacing", Range::above(0)),
       .log = arguments.text("output"),
       .pinwheels = arguments.text("pinwheels"),
       .replace = arguments.has("force")};
 }
 
+int analyze_folder(const Arguments& arguments, const MapAnalysis& request) {
+  if (request.log) require_free(*request.log, request.replace);
+  const std::vector<Animal> animals = analyze_animals(request);
+  if (request.log) write_file(*request.log, to_csv(animals));
+  std::vector<std::string> objects;
+  std::vector<std::string> errors;
+  for (auto [name, summary, error] : animals) {
+    summary.log = name;
+    if (error.empty()) objects.push_back(to_json(summary));
+    if (!error.empty()) errors.push_back(error);
+  }
+  print(arguments.has("json") ? fmt::format("[{}]\n", join(objects, ",")) : to_csv(animals));
+  if (!errors.empty()) throw Error("{}", join(errors, "\n"));
+  return 0;
+}
+
 int analyze(const Arguments& arguments) {
   const std::string& file = arguments.operands.front();
   const std::optional<Step> step = step_from(arguments);
+  if (is_folder_of_animals(file)) return analyze_folder(arguments, map_request(arguments, step));
   const bool has_map_option = std::ranges::any_of(map_options(), [&](const Option& option) {
     return arguments.has(split(option.name, ',').front());
   });
@@ -90,13 +123,14 @@ Command analyze_command() {
                                  option::force});
   return {
       "analyze",
-      "RUN.h5|MAP [options]",
+      "RUN.h5|MAP|FOLDER [options]",
       1,
       1,
-      "Print the measures of a run, or of a map in .npy, CSV, FILE.h5:/DATASET or FILE.mat:/NAME",
+      "Print the measures of a run, or of an animal's map, stack of responses or table of cells",
       std::move(options),
       {"cortimap analyze runs/goodhill-1.h5", "cortimap analyze runs/goodhill-1.h5 --step 0 --json",
        "cortimap analyze angles.csv --as orientation --pixel-size 0.02 --pinwheels pinwheels.csv",
+       "cortimap analyze stack.tif --as orientation --stimuli 8 --mask cortex.png -o ferret.h5",
        "cortimap analyze runs/goodhill-1.h5:/maps/ocularity --as ocular_dominance -o eyes.h5"},
       analyze};
 }

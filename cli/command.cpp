@@ -49,7 +49,7 @@ std::optional<Value> Arguments::numbers(const std::string& name) const {
   if (!typed) return {};
   Value::List list;
   for (const std::string& item : split(*typed, ','))
-    list.push_back(parse_assignment("n=" + item, name).second);
+    list.push_back(parse_assignment((item.starts_with('.') ? "n=0" : "n=") + item, name).second);
   return list.size() == 1 ? list.front() : Value{list};
 }
 

@@ -33,6 +33,7 @@ find_package(JPEG)
 find_package(nlohmann_json CONFIG)
 find_package(OpenMP COMPONENTS CXX)
 find_package(PNG)
+find_package(TIFF)
 find_package(ZLIB)
 
 find_package(PkgConfig)
@@ -41,6 +42,7 @@ pkg_check_modules(matio IMPORTED_TARGET matio)
 pkg_check_modules(pangocairo IMPORTED_TARGET pangocairo fontconfig)
 pkg_check_modules(sndfile IMPORTED_TARGET sndfile)
 pkg_check_modules(utf8proc IMPORTED_TARGET libutf8proc)
+pkg_check_modules(zip IMPORTED_TARGET libzip)
 
 # Debian's pkg-config file links the compiled library, which builds faster. conda-forge has none.
 pkg_check_modules(toml IMPORTED_TARGET tomlplusplus)
@@ -52,5 +54,5 @@ else()
   set(toml_target tomlplusplus::tomlplusplus)
 endif()
 
-cortimap_require(Boost cereal Eigen3 fmt GIF HDF5 JPEG nlohmann_json OpenMP PNG ZLIB PkgConfig
-  highway matio pangocairo sndfile tomlplusplus utf8proc)
+cortimap_require(Boost cereal Eigen3 fmt GIF HDF5 JPEG nlohmann_json OpenMP PNG TIFF ZLIB PkgConfig
+  highway matio pangocairo sndfile tomlplusplus utf8proc zip)

@@ -115,22 +115,11 @@ Measure stability(const Field& orientation, const Arrays* baseline_maps) {
 TrustedPinwheels observe_orientation(const CorticalMap& map, const ColumnSpacing& spacing,
                                      const Arrays* baseline_maps, Snapshot& snapshot) {
   TrustedPinwheels trusted(map.orientation, map.grid(), spacing.pixels, map.is_simulated);
-  const std::vector<float> angles = preferences(map.orientation);
-  const std::vector<double> selectivity = magnitudes(map.orientation);
   if (!trusted.why_no_count.empty()) trusted.pinwheels.found.clear();
-  std::vector<float> signs(angles.size());
-  for (const Pinwheel& pinwheel : trusted.pinwheels.found) signs[pinwheel.cell] = pinwheel.sign;
-  snapshot.maps.insert(
-      snapshot.maps.end(),
-      {{"orientation", map.dimensions, angles, "preferred orientation", "rad"},
-       {"selectivity", map.dimensions, std::vector<float>(selectivity.begin(), selectivity.end()),
-        "orientation selectivity"},
-       {"pinwheels", map.dimensions, std::move(signs),
-        "sign of a pinwheel between this unit and the next row and column"}});
-
-  snapshot.measures.push_back(
-      {"mean_selectivity", mean(unmasked(selectivity)), "mean orientation selectivity"});
-  observe_densities(trusted, spacing, map.grid(), angles, snapshot);
+  append_orientation_maps(map.orientation, map.dimensions, trusted.pinwheels, snapshot.maps);
+  snapshot.measures.push_back({"mean_selectivity", mean(unmasked(magnitudes(map.orientation))),
+                               "mean orientation selectivity"});
+  observe_densities(trusted, spacing, map.grid(), preferences(map.orientation), snapshot);
   snapshot.measures.push_back(stability(map.orientation, baseline_maps));
   return trusted;
 }
@@ -171,22 +160,45 @@ void observe_relations(const CorticalMap& map, const TrustedPinwheels& trusted,
   std::vector<float> eyes;
   for (const auto value : contours({map.ocularity.begin(), map.ocularity.end()}, of_eyes))
     eyes.push_back(static_cast<float>(value.real()));
-  snapshot.measures.insert(
-      snapshot.measures.end(),
-      {Measure{"crossing_angle", crossing_angle(z, eyes, map.grid()),
-               "mean angle of iso-orientation lines to eye borders", "degrees"}
-           .unless(trusted.why_no_count)
-           .undefined_if("no iso-orientation line meets a border between the eyes"),
-       Measure{"pinwheel_rank", pinwheel_rank(trusted.pinwheels, z, eyes, map.grid()),
-               "mean rank of the pinwheels by |ocularity|"}
-           .unless(trusted.why_no_count)
-           .undefined_if("there are no pinwheels"),
-       Measure{"selectivity_correlation", pearson_correlation(selectivity, monocularity),
-               "correlation of orientation selectivity with |ocularity|"}
-           .undefined_if("one of the two is the same everywhere")});
+  append_layout_relations(z, eyes, map.grid(), trusted.pinwheels, trusted.why_no_count,
+                          snapshot.measures);
+  snapshot.measures.push_back(Measure{"selectivity_correlation",
+                                      pearson_correlation(selectivity, monocularity),
+                                      "correlation of orientation selectivity with |ocularity|"}
+                                  .undefined_if("one of the two is the same everywhere"));
 }
 
 }  // namespace
+
+void append_orientation_maps(const Field& orientation, const Dimensions& dimensions,
+                             const Pinwheels& pinwheels, Arrays& maps) {
+  const std::vector<double> selectivity = magnitudes(orientation);
+  std::vector<float> signs(orientation.size());
+  for (const Pinwheel& pinwheel : pinwheels.found) signs[pinwheel.cell] = pinwheel.sign;
+  maps.insert(
+      maps.end(),
+      {{"orientation", dimensions, preferences(orientation), "preferred orientation", "rad"},
+       {"selectivity", dimensions, std::vector<float>(selectivity.begin(), selectivity.end()),
+        "orientation selectivity"},
+       {"pinwheels", dimensions, std::move(signs),
+        "sign of a pinwheel between this unit and the next row and column"}});
+}
+
+void append_layout_relations(const Field& orientation, std::span<const float> ocularity,
+                             const PixelGrid& grid, const Pinwheels& pinwheels,
+                             std::string_view why_not, std::vector<Measure>& measures) {
+  const bool can = why_not.empty();
+  measures.push_back(Measure{"crossing_angle",
+                             can ? crossing_angle(orientation, ocularity, grid) : undefined,
+                             "mean angle of iso-orientation lines to eye borders", "degrees"}
+                         .unless(why_not)
+                         .undefined_if("no iso-orientation line meets a border between the eyes"));
+  measures.push_back(Measure{
+      "pinwheel_rank", can ? pinwheel_rank(pinwheels, orientation, ocularity, grid) : undefined,
+      "mean rank of the pinwheels by |ocularity|"}
+                         .unless(why_not)
+                         .undefined_if("there are no pinwheels"));
+}
 
 Pinwheels observe_cortical_map(const CorticalMap& map, const Arrays* baseline_maps,
                                Snapshot& snapshot) {

@@ -26,4 +26,12 @@ struct CorticalMap {
 Pinwheels observe_cortical_map(const CorticalMap& map, const Arrays* baseline_maps,
                                Snapshot& snapshot);
 
+/// The maps `orientation`, `selectivity` and `pinwheels`.
+void append_orientation_maps(const Field& orientation, const Dimensions& dimensions,
+                             const Pinwheels& pinwheels, Arrays& maps);
+/// `crossing_angle` and `pinwheel_rank`, which are undefined if a reason is given.
+void append_layout_relations(const Field& orientation, std::span<const float> ocularity,
+                             const PixelGrid& grid, const Pinwheels& pinwheels,
+                             std::string_view why_not, std::vector<Measure>& measures);
+
 }  // namespace cortimap

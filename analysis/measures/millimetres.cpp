@@ -11,6 +11,8 @@ void add_measures_in_mm(double pixel_mm, const Pinwheels& pinwheels,
     };
     if (measure.units == "units")
       add(measure.name + "_mm", measure.value * pixel_mm, measure.long_name, "mm");
+    if (measure.units == "square units")
+      add(measure.name + "_mm2", measure.value * square(pixel_mm), measure.long_name, "mm^2");
     if (measure.long_name.starts_with("period of the eyes"))
       add("stripe_width_mm", measure.value * pixel_mm / 2,
           "width of one eye's stripe: half the period", "mm");

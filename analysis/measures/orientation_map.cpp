@@ -48,8 +48,8 @@ double map_quality(double pinwheel_density) {
   return std::pow(ratio * std::exp(1 - ratio), 0.8);
 }
 
-double crossing_angle(const Field& orientation, std::span<const float> ocularity,
-                      const PixelGrid& grid) {
+std::vector<double> crossing_angles(const Field& orientation, std::span<const float> ocularity,
+                                    const PixelGrid& grid) {
   std::vector<double> angles;
   for (Index pixel = 0; pixel < grid.pixels(); ++pixel) {
     const Index left = grid.beside(pixel, 0, -1);
@@ -70,9 +70,14 @@ double crossing_angle(const Field& orientation, std::span<const float> ocularity
                                       ocularity[below] - ocularity[above]);
     const std::complex<double> between = std::conj(of_preference) * of_eye;
     if (is_masked(between) || between == 0.0) continue;
-    angles.push_back(std::atan2(std::abs(between.imag()), std::abs(between.real())));
+    angles.push_back(std::atan2(std::abs(between.imag()), std::abs(between.real())) * 180 / pi);
   }
-  return mean(angles) * 180 / pi;
+  return angles;
+}
+
+double crossing_angle(const Field& orientation, std::span<const float> ocularity,
+                      const PixelGrid& grid) {
+  return mean(crossing_angles(orientation, ocularity, grid));
 }
 
 }  // namespace cortimap

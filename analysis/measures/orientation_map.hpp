@@ -24,8 +24,11 @@ double stability_index(std::span<const float> a, std::span<const float> b);
 /// A gamma curve of the pinwheel density with its peak, 1, at pi (Stevens et al. 2013).
 double map_quality(double pinwheel_density);
 
-/// The mean angle, in degrees, at which iso-orientation lines cross the borders between the eyes.
-/// Independent maps give 45.
+/// The angle, in degrees, at which an iso-orientation line crosses each pixel of the borders
+/// between the eyes.
+std::vector<double> crossing_angles(const Field& orientation, std::span<const float> ocularity,
+                                    const PixelGrid& grid);
+/// Their mean. Independent maps give 45.
 double crossing_angle(const Field& orientation, std::span<const float> ocularity,
                       const PixelGrid& grid);
 

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <numbers>
 #include <numeric>
 
 #include <unsupported/Eigen/FFT>
+
+#include "sim/core/parallel.hpp"
 
 namespace cortimap {
 namespace {
@@ -55,14 +58,75 @@ class LineTransform {
 /// Transforms each row, and writes it as a column with the frequency zero in its middle.
 Field transform_and_turn(const Field& field, Index rows, Index columns) {
   if (columns == 1) return field;
-  LineTransform transform(columns);
   Field turned(field.size());
-  for (Index row = 0; row < rows; ++row) {
-    const Field line = transform(&field[row * columns]);
-    for (Index k = 0; k < columns; ++k) turned[(k + columns / 2) % columns * rows + row] = line[k];
-  }
+  const Index band = std::max<Index>(16, (Index{1} << 16U) / columns);
+  parallel_for((rows + band - 1) / band, [&](Index task) {
+    LineTransform transform(columns);
+    for (Index row = task * band; row < std::min(rows, (task + 1) * band); ++row) {
+      const auto* const first = &field[row * columns];
+      if (std::all_of(first, first + columns, [](auto z) { return z == 0.0; })) continue;
+      const Field line = transform(first);
+      for (Index k = 0, place = columns / 2; k < columns; ++k, ++place)
+        turned[(place < columns ? place : place - columns) * rows + row] = line[k];
+    }
+  });
   return turned;
 }
+
+/// What a filter keeps of each frequency, in cycles per pixel.
+struct Filter {
+  std::function<double(double)> gain;
+  double highest;       ///< beyond which it keeps nothing
+  double reach;         ///< in pixels
+  double least_weight;  ///< of the unmasked pixels around one
+};
+
+/// On a torus.
+Field filtered(const Field& field, Index rows, Index columns, const Filter& filter) {
+  const Field centred = centred_transform(field, rows, columns);
+  // The inverse transform is the conjugate of the transform of the conjugate.
+  Field kept(field.size());
+  for (Index row = 0; row < rows; ++row) {
+    const Index down = row - rows / 2;
+    if (std::abs(share(down, rows)) > filter.highest) continue;
+    for (Index column = 0; column < columns; ++column) {
+      const Index right = column - columns / 2;
+      const double k = std::sqrt(square(share(down, rows)) + square(share(right, columns)));
+      if (k > filter.highest) continue;
+      kept[(down + rows) % rows * columns + (right + columns) % columns] =
+          std::conj(centred[row * columns + column]) * filter.gain(k);
+    }
+  }
+  const Field shifted = centred_transform(kept, rows, columns);
+  for (Index row = 0; row < rows; ++row) {
+    const auto from = shifted.begin() + (row + rows / 2) % rows * columns;
+    std::rotate_copy(from, from + columns / 2, from + columns, kept.begin() + row * columns);
+  }
+  for (auto& value : kept) value = std::conj(value) / static_cast<double>(rows * columns);
+  return kept;
+}
+
+Field filtered_within_mask(const Field& field, const PixelGrid& grid, const Filter& filter) {
+  const PixelGrid wide = grid.periodic ? grid : with_margin(grid, filter.reach);
+  Field weights(field.size());
+  std::ranges::transform(field, weights.begin(), [](auto z) { return is_masked(z) ? 0.0 : 1.0; });
+  weights = padded(weights, grid, wide);
+  const Field values = filtered(padded(field, grid, wide), wide.rows, wide.columns, filter);
+  if (std::ranges::count(weights, 0.0) > 0)
+    weights = filtered(weights, wide.rows, wide.columns, filter);
+  Field result = field;
+  for (Index row = 0; row < grid.rows; ++row) {
+    for (Index column = 0; column < grid.columns; ++column) {
+      auto& value = result[row * grid.columns + column];
+      const Index place = row * wide.columns + column;
+      if (!is_masked(value))
+        value = values[place] / std::max(weights[place].real(), filter.least_weight);
+    }
+  }
+  return result;
+}
+
+}  // namespace
 
 Field centred_transform(const Field& field, Index rows, Index columns) {
   const Index turned_rows = columns;
@@ -70,7 +134,6 @@ Field centred_transform(const Field& field, Index rows, Index columns) {
   return transform_and_turn(transform_and_turn(field, rows, columns), turned_rows, turned_columns);
 }
 
-/// The least length from `least` on whose transform is quick.
 Index quick_length(Index least) {
   for (Index length = least;; ++length) {
     Index rest = length;
@@ -81,60 +144,35 @@ Index quick_length(Index least) {
   }
 }
 
-/// On a torus.
-Field fermi_filtered(const Field& field, Index rows, Index columns, double cutoff) {
-  constexpr double softness = 0.05;
-  const Field centred = centred_transform(field, rows, columns);
-  // The inverse transform is the conjugate of the transform of the conjugate.
-  Field kept(field.size());
-  for (Index row = 0; row < rows; ++row) {
-    for (Index column = 0; column < columns; ++column) {
-      const Index down = row - rows / 2;
-      const Index right = column - columns / 2;
-      const double k = std::sqrt(square(share(down, rows)) + square(share(right, columns)));
-      if (k > 2 * cutoff) continue;
-      kept[(down + rows) % rows * columns + (right + columns) % columns] =
-          std::conj(centred[row * columns + column]) / (1 + std::exp((k / cutoff - 1) / softness));
-    }
-  }
-  const Field shifted = centred_transform(kept, rows, columns);
-  for (Index i = 0; i < rows * columns; ++i) {
-    const Index from =
-        (i / columns + rows / 2) % rows * columns + (i % columns + columns / 2) % columns;
-    kept[i] = std::conj(shifted[from]) / static_cast<double>(rows * columns);
-  }
-  return kept;
+PixelGrid with_margin(const PixelGrid& grid, double margin) {
+  const auto wider = [&](Index size) {
+    return quick_length(size + std::min<Index>(size, std::lround(margin)));
+  };
+  return {wider(grid.rows), wider(grid.columns), true};
 }
 
-}  // namespace
-
-Field low_pass(const Field& field, const PixelGrid& grid, double cutoff) {
-  const auto padded = [&](Index size) {
-    return grid.periodic ? size
-                         : quick_length(size + std::min<Index>(size, std::lround(4 / cutoff)));
-  };
-  const Index rows = padded(grid.rows);
-  const Index columns = padded(grid.columns);
-  const auto place = [&](Index pixel) {
-    return pixel / grid.columns * columns + pixel % grid.columns;
-  };
-  Field values(rows * columns);
-  Field weights(rows * columns);
-  for (Index pixel = 0; pixel < grid.pixels(); ++pixel) {
-    if (is_masked(field[pixel])) continue;
-    values[place(pixel)] = field[pixel];
-    weights[place(pixel)] = 1;
-  }
-  values = fermi_filtered(values, rows, columns, cutoff);
-  if (std::ranges::count(weights, 0.0) > 0)
-    weights = fermi_filtered(weights, rows, columns, cutoff);
-  constexpr double least_weight = 0.25;  // the filter rings, so its weights can sum to nothing
-  Field result = field;
-  for (Index pixel = 0; pixel < grid.pixels(); ++pixel) {
-    if (!is_masked(field[pixel]))
-      result[pixel] = values[place(pixel)] / std::max(weights[place(pixel)].real(), least_weight);
+Field padded(const Field& field, const PixelGrid& grid, const PixelGrid& wide) {
+  Field result(wide.pixels());
+  for (Index row = 0; row < grid.rows; ++row) {
+    const auto first = field.begin() + row * grid.columns;
+    std::replace_copy_if(first, first + grid.columns, result.begin() + row * wide.columns,
+                         is_masked, 0.0);
   }
   return result;
+}
+
+Field low_pass(const Field& field, const PixelGrid& grid, double cutoff) {
+  constexpr double softness = 0.05;
+  constexpr double least_weight = 0.25;  // the filter rings, so its weights can sum to nothing
+  const auto fermi = [=](double k) { return 1 / (1 + std::exp((k / cutoff - 1) / softness)); };
+  return filtered_within_mask(field, grid, {fermi, 2 * cutoff, 4 / cutoff, least_weight});
+}
+
+Field blurred(const Field& field, const PixelGrid& grid, double sigma) {
+  const auto gaussian = [=](double k) {
+    return std::exp(-2 * square(std::numbers::pi * sigma * k));
+  };
+  return filtered_within_mask(field, grid, {gaussian, 1 / sigma, 4 * sigma, 1e-9});
 }
 
 std::vector<double> fourier_power(Field field, Index rows, Index columns) {

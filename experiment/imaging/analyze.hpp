@@ -2,25 +2,37 @@
 
 #include <optional>
 
-#include "experiment/imaging/analyze_input.hpp"
+#include "analysis/measures/pinwheels.hpp"
+#include "experiment/imaging/map_files.hpp"
 #include "experiment/run/summary.hpp"
+#include "sim/storage/memory_log.hpp"
 
 namespace cortimap {
 
 struct MapAnalysis {
+  /// `direct` measures a map as it is, as the models' own maps are. `imaging` cleans and filters
+  /// it.
+  enum class Method { automatic, direct, imaging };
+  static const std::vector<std::string>& method_names();
+
   MapFiles files;
   std::optional<double> pixel_mm;
-  std::optional<Path> log;        ///< to write, with one snapshot, for `plot` and `report`
-  std::optional<Path> pinwheels;  ///< a CSV file to write
+  Method method = Method::automatic;
+  std::optional<double> spacing{};  ///< the user's, in pixels
+  std::optional<Path> log{};        ///< to write, with one snapshot, for `plot` and `report`
+  std::optional<Path> pinwheels{};  ///< a CSV file to write
   bool replace = false;
+  bool keeps_recording = false;
 };
 
 struct AnalyzedMap {
   RunSummary summary;
   Pinwheels pinwheels;
+  std::string method;                    ///< in words for a paper
+  std::optional<MemoryLog> recording{};  ///< if it was asked for
 };
 
-/// Measures a map from imaging or another program as the models' own maps are measured.
+/// Measures a map from imaging or another program.
 AnalyzedMap analyze_map(const MapAnalysis& request);
 
 }  // namespace cortimap

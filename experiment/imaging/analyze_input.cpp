@@ -1,23 +1,22 @@
 #include "experiment/imaging/analyze_input.hpp"
 
 #include <algorithm>
-#include <array>
-#include <numbers>
 #include <numeric>
 
 #include "analysis/figures/figure.hpp"
 #include "analysis/measures/orientation_map.hpp"
+#include "experiment/imaging/angles.hpp"
+#include "experiment/imaging/contrasts.hpp"
+#include "experiment/imaging/mask.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/spelling.hpp"
 #include "sim/core/text.hpp"
-#include "sim/formats/images/pixel_map.hpp"
 #include "sim/storage/run_log.hpp"
 
 namespace cortimap {
 namespace {
 
-using Angles = MapFiles::Angles;
-using std::numbers::pi;
+using Kind = MapFiles::Kind;
 
 /// Points the files at the maps within a run log.
 MapFiles within_log(MapFiles files) {
@@ -26,9 +25,11 @@ MapFiles within_log(MapFiles files) {
     return log.has("maps/" + name) ? std::optional(log.path().string() + ":/maps/" + name)
                                    : std::nullopt;
   };
-  files.kind = files.kind.value_or(in_log("orientation") ? MapFiles::Kind::orientation
-                                                         : MapFiles::Kind::ocular_dominance);
-  const bool is_orientation = files.kind == MapFiles::Kind::orientation;
+  files.kind =
+      files.kind.value_or(in_log("orientation") ? Kind::orientation : Kind::ocular_dominance);
+  const bool is_orientation = files.kind == Kind::orientation;
+  if (!is_orientation && files.kind != Kind::ocular_dominance)
+    throw Error("{0}: is a run log; name one of its maps, as {0}:/maps/NAME", files.map);
   const std::string name = is_orientation ? "orientation" : "ocularity";
   const std::optional<std::string> map = in_log(name);
   if (!map) throw Error("{}: has no maps/{}", files.map, name);
@@ -40,148 +41,6 @@ MapFiles within_log(MapFiles files) {
       files.periodic = true;
   }
   return files;
-}
-
-/// A map with what messages say about it.
-struct NamedMap : PixelMap {
-  NamedMap(const MapFiles& files, const std::string& source, std::optional<Step> step)
-      : PixelMap(files.held.contains(source) ? pixel_map_of(files.held.at(source), source)
-                                             : read_pixel_map(DatasetPath(source), step)),
-        name(source) {
-    find_range();
-  }
-
-  void find_range() {
-    low = high = undefined;
-    for (const float value : real.values) {
-      low = std::fmin(low, value);
-      high = std::fmax(high, value);
-    }
-    if (std::isnan(low)) throw Error("{}: every pixel is masked", name);
-  }
-
-  bool is_from_run() const {
-    return name.find(":/maps/") != std::string::npos &&
-           is_run_log(DatasetPath(DatasetPath(name).file.string()));
-  }
-  bool is_complex() const { return !imaginary.empty(); }
-  const std::vector<float>& real_values(const char* meaning) const {
-    if (is_complex()) throw Error("{}: is complex, but {} is a real number", name, meaning);
-    return real.values;
-  }
-
-  std::string name;
-  double low = undefined;
-  double high = undefined;
-};
-
-/// In text, a spreadsheet's spacer rows look just like masked ones, so these are pointed out.
-void note_mask(const NamedMap& map, std::vector<std::string>& assumptions) {
-  Index pixels = 0;
-  Index rows = 0;
-  for (Index row = 0; row < map.real.rows; ++row) {
-    const Index masked =
-        std::ranges::count_if(map.real.row(row), [](float value) { return std::isnan(value); });
-    pixels += masked;
-    rows += masked == map.real.columns ? 1 : 0;
-  }
-  if (pixels == 0) return;
-  assumptions.push_back(
-      fmt::format("{}: {} of its {} x {} pixels are taken as masked{}", map.name,
-                  with_commas(pixels), map.real.rows, map.real.columns,
-                  rows > 0 ? fmt::format(", and {} of its rows wholly", rows) : ""));
-}
-
-/// Many programs save what lies outside the region of interest as one value, usually 0. In a map
-/// whose other values hardly repeat, a value that is far commoner than any other is that fill.
-void mask_fill(NamedMap& map, bool must_be_zero, std::vector<std::string>& assumptions) {
-  std::vector<float>& values = map.real.values;
-  const auto is_candidate = [&](std::size_t i) {
-    return !std::isnan(values[i]) && (!map.is_complex() || map.imaginary[i] == 0);
-  };
-  std::vector<float> sorted;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (is_candidate(i)) sorted.push_back(values[i]);
-  }
-  std::ranges::sort(sorted);
-  std::vector<std::pair<Index, float>> counts;
-  for (const float value : sorted) {
-    if (counts.empty() || counts.back().second != value) counts.emplace_back(0, value);
-    ++counts.back().first;
-  }
-  std::ranges::sort(counts, std::greater{});
-  constexpr std::size_t fewest_values = 32;
-  if (counts.empty() || (!map.is_complex() && counts.size() < fewest_values)) return;
-  const auto [count, fill] = counts.front();
-  if (50 * count < std::ssize(values) || count == std::ssize(values) ||
-      (must_be_zero && fill != 0) || (counts.size() > 1 && count < 10 * counts[1].first))
-    return;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (is_candidate(i) && values[i] == fill) values[i] = missing;
-  }
-  map.find_range();
-  assumptions.push_back(fmt::format("{}: {} pixels are exactly {}, which is taken to mark a mask",
-                                    map.name, with_commas(count), rounded(fill)));
-}
-
-/// The value that stands for an orientation of 180 degrees.
-double half_turn_in(Angles angles) {
-  return std::array{pi, 180.0, 2 * pi, 360.0, 1.0}.at(static_cast<std::size_t>(angles));
-}
-
-std::string range_of(const NamedMap& map) {
-  return fmt::format("{}: its values run from {} to {}", map.name, rounded(map.low),
-                     rounded(map.high));
-}
-
-/// Angles in another unit would give a plausible map of nonsense.
-void require_possible(const NamedMap& map, Angles stated) {
-  const double largest = std::max(-map.low, map.high) / half_turn_in(stated);
-  const bool is_in_degrees = stated == Angles::degrees || stated == Angles::doubled_degrees;
-  if (largest > 2.01 || (is_in_degrees && map.high > map.low && largest < 2.01 * pi / 180)) {
-    throw Error("{}, which cannot be angles in {}; {}", range_of(map),
-                MapFiles::angle_names()[static_cast<std::size_t>(stated)],
-                is_in_degrees ? "are they radians?" : "are they degrees?");
-  }
-}
-
-/// Only values that fill most of half a turn, and no more, show their own unit.
-Angles angles_of(const NamedMap& map, std::vector<std::string>& assumptions) {
-  const std::string units = lower_case(map.units);
-  for (const Angles angles : {Angles::radians, Angles::degrees}) {
-    const std::string& name = MapFiles::angle_names()[static_cast<std::size_t>(angles)];
-    const double span = (map.high - map.low) / half_turn_in(angles);
-    if (span > 1.001) continue;
-    if (units.starts_with(name.substr(0, 3))) return angles;
-    const bool fills = span > 0.7 && std::max(-map.low, map.high) < 1.001 * half_turn_in(angles);
-    if (!units.starts_with("deg") && (fills || span == 0)) {
-      assumptions.push_back(fmt::format("{}, and are taken as {}", range_of(map), name));
-      return angles;
-    }
-  }
-  throw Error(
-      "{0}, which does not show their unit; give {1}{2}radians{2} or {2}degrees{2} for "
-      "orientations, "
-      "{2}doubled{2} or {2}doubled_degrees{2} for twice those, or {2}fraction{2} for 0 to 1",
-      range_of(map), spelt("--angles ", "angles="), spelt("", "\""));
-}
-
-Field orientation_of(const NamedMap& map, std::optional<Angles> stated,
-                     std::vector<std::string>& assumptions) {
-  const std::vector<float>& values = map.real.values;
-  Field field(values.size());
-  if (map.is_complex()) {
-    std::ranges::transform(values, map.imaginary, field.begin(),
-                           [](double x, double y) { return std::complex(x, y); });
-    return field;
-  }
-  const Angles angles = stated ? *stated : angles_of(map, assumptions);
-  if (stated) require_possible(map, angles);
-  const double to_phase = 2 * pi / half_turn_in(angles);
-  std::ranges::transform(values, field.begin(), [&](double angle) {
-    return std::complex(std::cos(to_phase * angle), std::sin(to_phase * angle));
-  });
-  return field;
 }
 
 /// The middle of a usual scale that the values fill: a share, a percentage, bytes, or Hubel and
@@ -214,62 +73,153 @@ void take_ocularity(NamedMap map, std::optional<double> equal_eyes, LoadedMap& l
   for (float& value : loaded.map.ocularity) value -= static_cast<float>(equal_eyes.value_or(0));
 }
 
-}  // namespace
-
-const std::vector<std::string>& MapFiles::angle_names() {
-  static const std::vector<std::string> names{"radians", "degrees", "doubled", "doubled_degrees",
-                                              "fraction"};
-  return names;
+void refuse_needless_options(const MapFiles& files, bool is_stack) {
+  const Kind kind = files.kind.value_or(Kind::orientation);
+  const auto refuse = [](bool is_needless, const char* option, const char* need) {
+    if (is_needless) throw Error("{} needs {}", spelt_option(option), need);
+  };
+  if ((kind == Kind::ocular_dominance || kind == Kind::retinotopy) &&
+      (files.angles || files.selectivity || files.ocularity || files.baseline))
+    throw Error("--angles, --selectivity, --ocularity and --baseline need an orientation map");
+  refuse(files.equal_eyes && !files.ocularity && kind != Kind::ocular_dominance, "equal-eyes",
+         "a map of ocular dominance");
+  refuse(files.azimuth && (is_stack || kind != Kind::retinotopy), "azimuth",
+         "a map of altitudes, as retinotopy");
+  refuse(files.angles && is_stack, "angles", "a map of angles, not a stack of responses");
+  refuse(files.tuned_p.has_value(), "tuned-p", "a table of cells");
+  refuse(files.axes && !is_stack, "axes", "a stack of responses");
+  refuse(files.stimuli && !is_stack, "stimuli", "a stack of responses");
+  refuse(files.darkens && !is_stack, "darkens", "a stack of responses");
 }
 
-LoadedMap load_map(const MapFiles& files) {
-  if (files.held.empty() && is_run_log(DatasetPath(files.map))) return load_map(within_log(files));
-  NamedMap first(files, files.map, files.step);
-  if (!files.kind && !first.is_complex())
-    throw Error("{}: say what it holds, with --as orientation or --as ocular_dominance", files.map);
-  LoadedMap loaded{{{{"row", first.real.rows}, {"column", first.real.columns}}, files.periodic}};
-  loaded.map.is_simulated = first.is_from_run();
-  if (files.kind == MapFiles::Kind::ocular_dominance) {
-    if (files.angles || files.selectivity || files.ocularity || files.baseline)
-      throw Error("--angles, --selectivity, --ocularity and --baseline need an orientation map");
-    take_ocularity(first, files.equal_eyes, loaded);
-    return loaded;
+class Loader {
+ public:
+  Loader(const MapFiles& files, const PixelGrid& grid) : files_(files) {
+    loaded_.map = {{{"row", grid.rows}, {"column", grid.columns}}, files.periodic};
+    if (files.mask) mask_ = read_mask(files, *files.mask, grid);
   }
-  if (files.equal_eyes && !files.ocularity)
-    throw Error("{} needs a map of ocular dominance", spelt_option("equal-eyes"));
-  if (!first.is_from_run()) mask_fill(first, first.is_complex(), loaded.assumptions);
-  note_mask(first, loaded.assumptions);
 
-  const auto companion = [&](std::string source, const char* name_in_log,
-                             std::optional<Step> step) {
-    if (files.held.empty() && is_run_log(DatasetPath(source)))
+  LoadedMap from_stack(const Responses& responses) && {
+    const Kind kind = files_.kind.value_or(Kind::orientation);
+    loaded_.is_from_stack = true;
+    loaded_.map.is_simulated = false;
+    const Contrasts contrasts(responses, files_, mask_, loaded_.assumptions);
+    NamedMap first(contrasts.of_all, files_.map);
+    first.keep(mask_);
+    if (kind == Kind::ocular_dominance) {
+      take_ocularity(first, files_.equal_eyes.value_or(0), loaded_);
+    } else {
+      take_first(std::move(first), kind == Kind::retinotopy ? kind : Kind::orientation);
+    }
+    loaded_.evidence.halves = contrasts.halves;
+    loaded_.direction = contrasts.direction;
+    return std::move(*this).finished();
+  }
+
+  LoadedMap from_map(NamedMap first) && {
+    if (!files_.kind && !first.is_complex()) refuse_unknown_kind(files_.map);
+    loaded_.map.is_simulated = first.is_from_run();
+    first.keep(mask_);
+    if (files_.kind == Kind::ocular_dominance) {
+      take_ocularity(first, files_.equal_eyes, loaded_);
+      return std::move(loaded_);
+    }
+    if (files_.kind == Kind::retinotopy) {
+      if (!files_.azimuth)
+        throw Error("{}: is one map; give the azimuth with {}, or a stack of both", first.name,
+                    spelt_option("azimuth"));
+      first.real_values("an altitude");
+      first.imaginary = companion(*files_.azimuth, "azimuth", {}).real_values("an azimuth");
+    }
+    take_first(std::move(first), files_.kind.value_or(Kind::orientation));
+    return std::move(*this).finished();
+  }
+
+  [[noreturn]] static void refuse_unknown_kind(const std::string& name) {
+    throw Error(
+        "{}: say what it holds, with --as orientation or --as ocular_dominance, or else direction, "
+        "retinotopy or cells",
+        name);
+  }
+
+ private:
+  NamedMap companion(std::string source, const char* name_in_log, std::optional<Step> step) const {
+    if (!files_.held.contains(source) && is_run_log(DatasetPath(source)))
       source += fmt::format(":/maps/{}", name_in_log);
-    NamedMap other(files, source, step);
-    if (other.real.rows == first.real.rows && other.real.columns == first.real.columns)
-      return other;
-    throw Error("{}: has {} x {} pixels, but {} has {} x {}", other.name, other.real.rows,
-                other.real.columns, first.name, first.real.rows, first.real.columns);
-  };
-  Field& z = loaded.map.orientation = orientation_of(first, files.angles, loaded.assumptions);
-  loaded.has_selectivity = first.is_complex() || files.selectivity;
-  if (files.selectivity) {
-    if (first.is_complex()) throw Error("{}: is complex, so it has its own selectivity", files.map);
-    const NamedMap lengths = companion(*files.selectivity, "selectivity", files.step);
-    if (lengths.low < 0) throw Error("{}: a selectivity cannot be negative", lengths.name);
-    std::ranges::transform(z, lengths.real_values("selectivity"), z.begin(),
-                           [](std::complex<double> unit, double length) { return unit * length; });
+    NamedMap other(files_, source, step);
+    other.require_grid(loaded_.map.grid(), files_.map);
+    other.keep(mask_);
+    return other;
   }
-  if (files.ocularity)
-    take_ocularity(companion(*files.ocularity, "ocularity", files.step), files.equal_eyes, loaded);
-  if (files.baseline) {
-    NamedMap earlier = companion(*files.baseline, "orientation", {});
-    if (!earlier.is_from_run()) mask_fill(earlier, earlier.is_complex(), loaded.assumptions);
-    // A run's angles are radians, whatever those of the other map are.
-    const Field other = orientation_of(earlier, earlier.is_from_run() ? std::nullopt : files.angles,
-                                       loaded.assumptions);
-    loaded.baseline = {{"orientation", loaded.map.dimensions, preferences(other)}};
+
+  void take_first(NamedMap first, Kind kind) {
+    if (!first.is_from_run()) mask_fill(first, first.is_complex(), loaded_.assumptions);
+    note_mask(first, loaded_.assumptions);
+    Field z = field_of_angles(first, kind, files_.angles, loaded_.assumptions);
+    loaded_.has_selectivity = first.is_complex() || files_.selectivity;
+    if (files_.selectivity) {
+      if (first.is_complex())
+        throw Error("{}: is complex, so it has its own selectivity", files_.map);
+      const NamedMap lengths = companion(*files_.selectivity, "selectivity", files_.step);
+      if (lengths.low < 0) throw Error("{}: a selectivity cannot be negative", lengths.name);
+      std::ranges::transform(
+          z, lengths.real_values("selectivity"), z.begin(),
+          [](std::complex<double> unit, double length) { return unit * length; });
+    }
+    if (kind == Kind::direction) {
+      loaded_.direction = z;
+      for (auto& value : z) value = std::polar(1.0, 2 * std::arg(value)) * std::abs(value);
+    }
+    (kind == Kind::retinotopy ? loaded_.retinotopy : loaded_.map.orientation) = std::move(z);
   }
-  return loaded;
+
+  LoadedMap finished() && {
+    if (files_.ocularity)
+      take_ocularity(companion(*files_.ocularity, "ocularity", files_.step), files_.equal_eyes,
+                     loaded_);
+    if (files_.baseline) {
+      NamedMap earlier = companion(*files_.baseline, "orientation", {});
+      if (!earlier.is_from_run()) mask_fill(earlier, earlier.is_complex(), loaded_.assumptions);
+      // A run's angles are radians, whatever those of the other map are.
+      const Field other = field_of_angles(earlier, Kind::orientation,
+                                          earlier.is_from_run() ? std::nullopt : files_.angles,
+                                          loaded_.assumptions);
+      loaded_.baseline = {{"orientation", loaded_.map.dimensions, preferences(other)}};
+    }
+    // What is derived from a map shares its mask.
+    const auto mask_like_map = [&](Field& field) {
+      const CorticalMap& map = loaded_.map;
+      for (std::size_t i = 0; i < field.size(); ++i) {
+        if (is_masked(map.orientation.empty() ? map.ocularity[i] : map.orientation[i]))
+          field[i] = undefined;
+      }
+    };
+    std::ranges::for_each(loaded_.evidence.halves, mask_like_map);
+    mask_like_map(loaded_.direction);
+    return std::move(loaded_);
+  }
+
+  const MapFiles& files_;
+  std::vector<bool> mask_;
+  LoadedMap loaded_;
+};
+
+}  // namespace
+
+LoadedMap load_map(const MapFiles& files) {
+  const bool is_held = files.held.contains(files.map);
+  if (!is_held && is_run_log(DatasetPath(files.map))) return load_map(within_log(files));
+  const auto stack = is_held ? open_stack(files.held.at(files.map), files.map)
+                             : open_stack(DatasetPath(files.map));
+  refuse_needless_options(files, stack.has_value());
+  if (stack) {
+    if (!files.kind) Loader::refuse_unknown_kind(files.map);
+    const Responses responses(*stack, files);
+    return Loader(files, responses.grid).from_stack(responses);
+  }
+  NamedMap first(files, files.map, files.step);
+  const PixelGrid grid = first.grid();
+  return Loader(files, grid).from_map(std::move(first));
 }
 
 }  // namespace cortimap

@@ -36,12 +36,17 @@ std::string byline_of(const Path& log) {
   return fmt::format("</h1>\n<p class=\"faint\">{} · model ", escaped(log.filename().string()));
 }
 
+/// A map of `analyze` has no development to play.
+bool is_measured(const RunLog& log) { return log.header().model == "analyze"; }
+
 std::string heading(const RunLog& log, const std::string& title) {
   const RunHeader& header = log.header();
+  const std::string course = is_measured(log) ? ""
+                                              : fmt::format(" · seed {} · {} steps", header.seed,
+                                                            with_commas(header.steps));
   std::string html =
-      fmt::format("<h1>{}{}{} · seed {} · {} steps · cortimap {}</p>\n", escaped(title),
-                  byline_of(log.path()), escaped(header.model), header.seed,
-                  with_commas(header.steps), escaped(header.program_version));
+      fmt::format("<h1>{}{}{}{} · cortimap {}</p>\n", escaped(title), byline_of(log.path()),
+                  escaped(header.model), course, escaped(header.program_version));
   if (!header.parent.empty()) {
     html += fmt::format("<p>This run branched from <code>{}</code> at step {}.</p>\n",
                         escaped(header.parent), with_commas(header.parent_step));
@@ -136,20 +141,21 @@ Playable curves(const RunLog& log, const std::vector<Measure>& measures) {
 
 std::string last_measures(const RunLog& log, const std::vector<Measure>& measures) {
   if (measures.empty()) return "";
-  std::string html = fmt::format("<h2>{} measures</h2>\n<table class=\"listing\">\n",
-                                 log.is_complete() ? "Final" : "Latest");
+  const char* const heading = log.is_complete() ? "Final measures" : "Latest measures";
+  std::string html = fmt::format("<h2>{}</h2>\n<table class=\"listing\">\n",
+                                 is_measured(log) ? "Measures" : heading);
   for (const Measure& measure : measures) {
     html +=
         fmt::format("<tr><td><code>{}</code></td><td class=\"number\">{}</td><td>{}</td></tr>\n",
                     escaped(measure.name), rounded(measure.value),
-                    escaped(drawing::with_units(measure.long_name, measure.units)));
+                    escaped(drawing::with_units(measure.long_name, measure.units) +
+                            (measure.note.empty() ? "" : "; " + measure.note)));
   }
   return html + "</table>\n";
 }
 
-std::string configuration(const RunHeader& header) {
-  std::string html =
-      fmt::format("<h2>Config</h2>\n<pre class=\"config\">{}</pre>\n", escaped(header.config));
+std::string input_files(const RunHeader& header) {
+  std::string html;
   for (const auto& [name, checksum] : header.input_files) {
     html += fmt::format("<p class=\"faint\">Input: <code>{}</code>, {}</p>\n", escaped(name),
                         escaped(checksum));
@@ -192,17 +198,24 @@ void write_report(const RunLog& log, const Path& output) {
   const std::string& title = header.title.empty() ? header.model : header.title;
   const std::vector<Measure> measures = log.measures(log.steps().back());
   const Playable figures = animations(log);
-  const Playable measured = curves(log, measures);
 
   const std::string_view description = trim(header.description);
   const std::string_view lead = lead_of(description);
   const std::string rest = page::paragraphs(description.substr(lead.size()));
 
   std::string body = heading(log, title) + page::paragraphs(trim(lead));
+  if (is_measured(log)) {
+    body += fmt::format("<section>\n{}</section>\n{}<h2>Method</h2>\n{}", figures.html,
+                        last_measures(log, measures), rest);
+    write_file(output, page::document(title, body + input_files(header)));
+    return;
+  }
+  const Playable measured = curves(log, measures);
   body += fmt::format("<section>\n{}{}{}</section>\n", controls(log), figures.html, measured.html);
   body += last_measures(log, measures);
   if (!rest.empty()) body += "<h2>The model</h2>\n" + rest;
-  body += configuration(header);
+  body += fmt::format("<h2>Config</h2>\n<pre class=\"config\">{}</pre>\n{}", escaped(header.config),
+                      input_files(header));
   body += fmt::format(
       "<script id=\"run\" type=\"application/json\">{{\"steps\":[{}],\n{},\n{}}}</script>\n"
       "<script>\n{}</script>\n",

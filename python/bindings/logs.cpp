@@ -22,44 +22,60 @@ MemoryLog show_stimulus(const Path& log, const std::string& stimulus,
   return result_of([&](Watch&) { return present(request); });
 }
 
-/// Each map is a list of its real part, and any imaginary part. Gives JSON, and each pinwheel's
-/// row, column and sign.
-std::pair<std::string, std::vector<std::vector<double>>> measure_map(
-    const std::map<std::string, std::vector<Numbers<double>>>& maps, bool is_orientation,
-    const std::optional<std::string>& angles, bool periodic, std::optional<double> pixel_mm,
-    std::optional<double> equal_eyes) {
-  const auto named = [&](const char* name) {
-    return maps.contains(name) ? std::optional<std::string>(name) : std::nullopt;
-  };
-  MapAnalysis request{
-      {.map = "map",
-       .kind = is_orientation ? MapFiles::Kind::orientation : MapFiles::Kind::ocular_dominance,
-       .periodic = periodic,
-       .selectivity = named("selectivity"),
-       .ocularity = named("ocularity"),
-       .baseline = named("baseline"),
-       .equal_eyes = equal_eyes},
-      pixel_mm};
-  if (angles) {
-    const std::vector<std::string>& names = MapFiles::angle_names();
-    const auto found = std::ranges::find(names, *angles);
-    if (found == names.end())
-      throw Error("angles cannot be '{}'{}", *angles, suggestion(*angles, names));
-    request.files.angles = static_cast<MapFiles::Angles>(found - names.begin());
-  }
-  for (const auto& [name, parts] : maps) {
-    for (const Numbers<double>& part : parts) {
-      Array& array = request.files.held[name].emplace_back(Array{.values = copy_of(part)});
+/// Each map is the name of a file, or a list of its real part and any imaginary part. Gives JSON,
+/// each pinwheel's row, column and sign, the method and any recording.
+nb::tuple measure_map(const nb::dict& maps, const nb::dict& options) {
+  MapAnalysis request;
+  MapFiles& files = request.files;
+  const auto source = [&](const char* name) -> std::optional<std::string> {
+    if (!maps.contains(name)) return {};
+    if (nb::isinstance<nb::str>(maps[name])) return nb::cast<std::string>(maps[name]);
+    Arrays parts;
+    for (const auto& part : nb::cast<std::vector<Numbers<double>>>(maps[name])) {
+      Array& array = parts.emplace_back(Array{.values = copy_of(part)});
       for (std::size_t axis = 0; axis < part.ndim(); ++axis)
         array.dimensions.push_back({"", static_cast<Index>(part.shape(axis))});
     }
-  }
-  const AnalyzedMap result = result_of([&](Watch&) { return analyze_map(request); });
-  std::vector<std::vector<double>> pinwheels;
-  pinwheels.reserve(result.pinwheels.found.size());
+    files.held[name] = std::make_shared<const Arrays>(std::move(parts));
+    return name;
+  };
+  const auto take = [&]<class Value>(const char* name, Value& value) {
+    if (options.contains(name)) value = nb::cast<Value>(options[name]);
+  };
+  const auto choose = [&]<class Enumeration>(const char* name,
+                                             const std::vector<std::string>& words,
+                                             std::optional<Enumeration> value) {
+    if (options.contains(name))
+      value =
+          static_cast<Enumeration>(place_among(words, nb::cast<std::string>(options[name]), name));
+    return value;
+  };
+  files.map = source("map").value_or("");
+  files.selectivity = source("selectivity");
+  files.ocularity = source("ocularity");
+  files.baseline = source("baseline");
+  files.azimuth = source("azimuth");
+  files.mask = source("mask");
+  files.kind = choose("kind", MapFiles::kind_names(), files.kind);
+  files.angles = choose("angles", MapFiles::angle_names(), files.angles);
+  request.method = choose("method", MapAnalysis::method_names(), std::optional(request.method))
+                       .value_or(request.method);
+  take("periodic", files.periodic);
+  take("equal_eyes", files.equal_eyes);
+  take("axes", files.axes);
+  take("stimuli", files.stimuli);
+  take("darkens", files.darkens);
+  take("tuned_p", files.tuned_p);
+  take("pixel_mm", request.pixel_mm);
+  take("spacing", request.spacing);
+  take("keeps_recording", request.keeps_recording);
+
+  AnalyzedMap result = result_of([&](Watch&) { return analyze_map(request); });
+  nb::list pinwheels;
   for (const auto& [cell, sign, row, column] : result.pinwheels.found)
-    pinwheels.push_back({row, column, static_cast<double>(sign)});
-  return {to_json(result.summary), pinwheels};
+    pinwheels.append(nb::make_tuple(row, column, sign));
+  return nb::make_tuple(to_json(result.summary), pinwheels, result.method,
+                        std::move(result.recording));
 }
 
 }  // namespace
@@ -115,8 +131,7 @@ void bind_logs(nb::module_& module) {
   });
   module.def("present", show_stimulus, "log"_a, "stimulus"_a, "given"_a.none(), "settings"_a,
              "step"_a.none(), "seed"_a, "code"_a);
-  module.def("analyze", measure_map, "maps"_a, "is_orientation"_a, "angles"_a.none(), "periodic"_a,
-             "pixel_mm"_a.none(), "equal_eyes"_a.none());
+  module.def("analyze", measure_map, "maps"_a, "options"_a);
 }
 
 }  // namespace cortimap::python

@@ -197,10 +197,5 @@ def present(
     code: object,
 ) -> MemoryLog: ...
 def analyze(
-    maps: Mapping[str, Sequence[Array]],
-    is_orientation: bool,
-    angles: str | None,
-    periodic: bool,
-    pixel_mm: float | None,
-    equal_eyes: float | None,
-) -> tuple[str, list[list[float]]]: ...
+    maps: Mapping[str, Sequence[Array] | str], options: Mapping[str, object]
+) -> tuple[str, list[tuple[float, float, int]], str, MemoryLog | None]: ...

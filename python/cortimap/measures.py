@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-import json
 import math
 import warnings
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._imaging import Analysis, Angles, Pinwheels, analyze, measure, pinwheel_table
 from ._map_quality import quality, u_matrix
 from ._records import Noted, is_recording
-from ._tables import unmasked
-from ._types import Array
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Measures", "ocular_dominance", "orientation", "pinwheels", "quality", "u_matrix"]
-
-Angles = Literal["radians", "degrees", "doubled", "doubled_degrees", "fraction"]
+__all__ = [
+    "Analysis",
+    "Measures",
+    "analyze",
+    "ocular_dominance",
+    "orientation",
+    "pinwheels",
+    "quality",
+    "u_matrix",
+]
 
 
 class Measures(dict[str, float]):
@@ -34,27 +38,10 @@ class Measures(dict[str, float]):
     """What was assumed about the input."""
 
 
-def _parts(name: str, values: ArrayLike) -> list[Array]:
-    array = unmasked(values)
-    if array.dtype.kind not in "biufc":
-        raise _core.InputError(f"{name}: is of the type {array.dtype}, not numbers")
-    parts = [array.real, array.imag] if np.iscomplexobj(array) else [array]
-    return [np.ascontiguousarray(part, float) for part in parts]
-
-
 def _analyze(
-    arrays: Mapping[str, ArrayLike | None],
-    is_orientation: bool,
-    angles: Angles | None,
-    periodic: bool,
-    pixel_mm: float | None,
-    equal_eyes: float | None = None,
-) -> tuple[Measures, list[list[float]]]:
-    if pixel_mm is not None and not pixel_mm > 0:
-        raise _core.InputError(f"pixel_mm must be above 0, not {pixel_mm}")
-    maps = {name: _parts(name, x) for name, x in arrays.items() if x is not None}
-    text, found = _core.analyze(maps, is_orientation, angles, periodic, pixel_mm, equal_eyes)
-    result = json.loads(text)
+    arrays: Mapping[str, ArrayLike | None], **options: object
+) -> tuple[Measures, Pinwheels]:
+    result, found, _, _ = measure(arrays, options)
     notes = result.get("measure_notes", {})
     measures = Measures(
         {name: math.nan if x is None else x for name, x in result["measures"].items()}
@@ -88,7 +75,14 @@ def orientation(
     """
     arrays = {"map": preference, "selectivity": selectivity}
     arrays |= {"ocularity": ocularity, "baseline": baseline}
-    return _analyze(arrays, True, angles, periodic, pixel_mm, equal_eyes)[0]
+    return _analyze(
+        arrays,
+        kind="orientation",
+        angles=angles,
+        periodic=periodic,
+        pixel_mm=pixel_mm,
+        equal_eyes=equal_eyes,
+    )[0]
 
 
 def pinwheels(
@@ -99,15 +93,12 @@ def pinwheels(
     pixel_mm: float | None = None,
 ) -> pd.DataFrame:
     """The row, column and sign of each pinwheel."""
-    import pandas as pd
-
-    measures, found = _analyze({"map": preference}, True, angles, periodic, pixel_mm)
+    measures, found = _analyze(
+        {"map": preference}, kind="orientation", angles=angles, periodic=periodic, pixel_mm=pixel_mm
+    )
     if math.isnan(measures["pinwheel_count"]):
         raise _core.InputError(f"map: has no list of pinwheels: {measures.notes['pinwheel_count']}")
-    table = pd.DataFrame(found, columns=["row", "column", "sign"]).astype({"sign": int})
-    if pixel_mm is not None:
-        table["y_mm"], table["x_mm"] = table["row"] * pixel_mm, table["column"] * pixel_mm
-    return table
+    return pinwheel_table(found, pixel_mm)
 
 
 def ocular_dominance(
@@ -121,4 +112,10 @@ def ocular_dominance(
 
     The right eye's values are those above `equal_eyes`, which is 0 where any value is negative.
     """
-    return _analyze({"map": ocularity}, False, None, periodic, pixel_mm, equal_eyes)[0]
+    return _analyze(
+        {"map": ocularity},
+        kind="ocular_dominance",
+        periodic=periodic,
+        pixel_mm=pixel_mm,
+        equal_eyes=equal_eyes,
+    )[0]

@@ -151,9 +151,9 @@ def test_a_run_is_measured_as_it_measured_itself(cortimap, measures):
     ("values", "options", "message"),
     [
         (RADIANS[0], [], "shape"),
-        (np.stack([RADIANS, RADIANS]), [], "shape"),
+        (np.stack([RADIANS, RADIANS]), [], "3 orientations or more"),
         (np.full(SHAPE, np.nan), [], "masked"),
-        (np.where(EYES > 0, np.inf, RADIANS), [], "infinite"),
+        (np.where(EYES > 0, 1e300, RADIANS), [], "too large"),
         (RADIANS[1:], ["--ocularity", "eyes.npy"], "96 x 160"),
         (RADIANS, ["--angles", "degree"], "degrees"),
         (RADIANS, ["-o", "eyes.npy"], "exists"),

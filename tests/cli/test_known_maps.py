@@ -92,16 +92,18 @@ def test_noise_adds_no_pinwheels(analyze, noise, form):
 
     clean, noisy = measured(ring_field(2)), measured(ring_field(2) + noise * white_noise(3))
     assert clean["pinwheel_density"] == pytest.approx(np.pi, rel=0.1)
-    if form == "angles" and noise == 0.5:
-        assert noisy["pinwheel_count"] is noisy["pinwheels_per_mm2"] is None
-        return
     for name in ["pinwheel_count", "pinwheel_density", "pinwheels_per_mm2"]:
         assert noisy[name] == pytest.approx(clean[name], rel=0.1)
     assert noisy["pinwheel_density_rms_k"] is None
 
 
+def test_a_map_under_much_noise_takes_the_imaging_steps(analyze):
+    clean, noisy = analyze(ring_field(2)), analyze(ring_field(2) + 1.5 * white_noise(3))
+    assert noisy["pinwheel_density"] == pytest.approx(clean["pinwheel_density"], rel=0.1)
+
+
 def test_too_much_noise_leaves_no_count_and_no_list(cortimap, analyze):
-    found = analyze(ring_field(2) + 1.5 * white_noise(3))
+    found = analyze(ring_field(2) + 30 * white_noise(3))
     assert found["pinwheel_count"] is found["pinwheel_density"] is None
     assert "noise" in found["why"]["pinwheel_count"]
     assert "noise" in cortimap("analyze", "map.npy", "--pinwheels", "p.csv", status=2).stderr

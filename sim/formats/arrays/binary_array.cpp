@@ -55,7 +55,7 @@ Index checked_width(const ElementBytes& file, const BinaryArray& array) {
     throw Error("{}: is truncated: its shape ({}) needs {:.0f} bytes, and there are {}", name,
                 fmt::join(array.shape, ", "), needed, present);
   }
-  require_memory(width * (sizeof(Column) + sizeof(std::string)), name);
+  if (needed > 1e18) throw Error("{}: has an impossible shape", name);
   return static_cast<Index>(width);
 }
 
@@ -199,12 +199,22 @@ std::optional<ElementType> element_type(std::string_view code, bool has_foreign_
   return ElementType{known->second.bytes, known->second.decode, has_foreign_byte_order};
 }
 
+void require_elements(const OpenArray& open) { checked_width(open.bytes, open.array); }
+
+void stream_numbers(const OpenArray& open,
+                    const std::function<void(std::span<const double>)>& use) {
+  for_each_piece(open.bytes, open.array, checked_width(open.bytes, open.array), use);
+}
+
 std::vector<Column> columns_of(const ElementBytes& file, const BinaryArray& array) {
   if (array.parts > 1) {
     throw Error("{}: holds complex numbers, not real numbers; save it with astype(float)",
                 file.path.string());
   }
-  return numbered_columns(checked_width(file, array));
+  const Index width = checked_width(file, array);
+  require_memory(static_cast<double>(width) * (sizeof(Column) + sizeof(std::string)),
+                 file.path.string());
+  return numbered_columns(width);
 }
 
 Table read_binary_array(const ElementBytes& file, const BinaryArray& array,

@@ -44,6 +44,17 @@ struct ElementBytes {
         total(file.size()) {}
 };
 
+/// An array whose elements are yet to be read, once.
+struct OpenArray {
+  BinaryArray array;
+  ElementBytes bytes;
+};
+
+/// Throws if the file is too short for the shape, as far as can be told without reading it.
+void require_elements(const OpenArray& open);
+/// Calls `use` on all the numbers, a piece at a time, in the order in which they are stored.
+void stream_numbers(const OpenArray& open, const std::function<void(std::span<const double>)>& use);
+
 /// Reads on from the end of the header. With three axes, the samples are images.
 Table read_binary_array(const ElementBytes& file, const BinaryArray& array,
                         const ColumnChoice& choice);

@@ -41,7 +41,7 @@ std::vector<Index> parse_shape(const Path& path, std::string_view text) {
   return shape;
 }
 
-BinaryArray read_header(ByteReader& file) {
+BinaryArray read_header(const ElementBytes& file) {
   const NpyHeader header(file);
   const std::string_view code = std::string_view(header.type).substr(header.type.empty() ? 0 : 1);
   std::string_view of_part = code;
@@ -50,7 +50,7 @@ BinaryArray read_header(ByteReader& file) {
   if (const auto type = element_type(of_part, header.has_foreign_byte_order()))
     return {*type, header.shape, header.is_first_axis_fastest, header.bytes,
             of_part == code ? 1 : 2};
-  throw Error("{}: holds {}, not real numbers; save it with astype(float){}", file.path().string(),
+  throw Error("{}: holds {}, not real numbers; save it with astype(float){}", file.path.string(),
               code.empty() ? "records" : "the type " + excerpt(header.type),
               code == "O" ? ", or labels with astype(str)" : "");
 }
@@ -80,11 +80,11 @@ struct ByteRuns {
 
 }  // namespace
 
-NpyHeader::NpyHeader(ByteReader& file) {
-  const Path& path = file.path();
+NpyHeader::NpyHeader(const ElementBytes& file) {
+  const Path& path = file.path;
   const auto read_exactly = [&](std::size_t count) {
-    std::string piece = file.read(count);
-    if (piece.size() < count) refuse_header(path);
+    std::string piece(count, '\0');
+    if (file.read(piece) < count) refuse_header(path);
     return piece;
   };
   const std::string start = read_exactly(magic.size() + 2);
@@ -134,14 +134,12 @@ bool is_npy(const Path& path) {
 }
 
 Table read_npy(const Path& path, const ColumnChoice& choice) {
-  ByteReader file(path);
+  ByteReader reader(path);
+  const ElementBytes file(reader);
   return read_binary_array(file, read_header(file), choice);
 }
 
-Arrays read_npy_parts(const Path& path) {
-  ByteReader file(path);
-  return read_binary_parts(file, read_header(file));
-}
+OpenArray open_npy_bytes(ElementBytes file) { return {read_header(file), std::move(file)}; }
 
 StoredMap read_npy_map(const Path& path) {
   ByteReader file(path);

@@ -16,12 +16,12 @@ struct NpyHeader {
   std::size_t bytes = 0;
 
   /// Leaves the file at its first element.
-  explicit NpyHeader(ByteReader& file);
+  explicit NpyHeader(const ElementBytes& file);
   bool has_foreign_byte_order() const;
 };
 
 StoredMap read_npy_map(const Path& path);
-/// In its own shape: the real part, and of a complex array the imaginary part too.
-Arrays read_npy_parts(const Path& path);
+/// From the bytes of a whole .npy file.
+OpenArray open_npy_bytes(ElementBytes file);
 
 }  // namespace cortimap::formats

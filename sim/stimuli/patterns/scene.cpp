@@ -12,13 +12,16 @@ void Scene::declare(const Schema& schema) {
              "Uniform noise from 0 to this is added to each pixel.");
   schema.add("gaussian_noise", gaussian_noise, Range::at_least(0),
              "Gaussian noise with this standard deviation is added to each pixel.");
-  schema.add("speed", stated_speed, Range::at_least(0).at_most(1e6),
-             "How far the pattern moves at each step. At 0 it stands still for its frames. "
-             "Without a speed, each step has a new pattern.");
-  speed = stated_speed.value_or(speed);
+  schema.add("speed", speed, Range::at_least(0).at_most(1e6),
+             "How far the pattern moves at each step.");
   if (!is_film) {
-    schema.add("frames", frames, Range::at_least(1), "How many steps a moving pattern lasts.");
-    schema.applies_only(changes_in_time(), {"frames"}, "speed", "with a speed");
+    if (speed > 0) stated_frames = stated_frames.value_or(frames);
+    schema.add(
+        "frames", stated_frames, Range::at_least(1),
+        fmt::format(
+            "How many steps a pattern lasts. Without it, a moving one lasts {} and a still one 1.",
+            Scene{}.frames));
+    frames = stated_frames.value_or(frames);
   }
   schema.add("direction_degrees", direction_degrees,
              "A fixed direction of motion, anticlockwise from rightward.");

@@ -19,7 +19,7 @@ struct Scene {
   Index frames = 8;
   enum class Motion { across, any } motion = Motion::across;
   std::optional<double> direction_degrees;
-  std::optional<double> stated_speed;  ///< even 0 makes a pattern last for its frames
+  std::optional<Index> stated_frames;  ///< with these, a still pattern lasts too
   /// The pattern changes from step to step by itself, and says how many `frames` it lasts.
   bool is_film = false;
 
@@ -44,7 +44,7 @@ struct Scene {
   double frequency = 2.4;
   std::optional<double> phase_degrees;
 
-  bool changes_in_time() const { return stated_speed || speed != 0 || is_film; }
+  bool changes_in_time() const { return stated_frames || speed != 0 || is_film; }
 
   /// The keys of every pattern. A kind then declares those of the others that it uses.
   void declare(const Schema& schema);

@@ -1,0 +1,86 @@
+#include "experiment/imaging/animals.hpp"
+
+#include <algorithm>
+
+#include "analysis/figures/csv_table.hpp"
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+#include "sim/formats/byte_reader.hpp"
+
+namespace cortimap {
+namespace {
+
+constexpr std::string_view mask_ending = "_mask";
+
+/// Without ".gz" too.
+std::string stem_of(Path file) {
+  if (lower_case(file.extension().string()) == ".gz") file.replace_extension();
+  return file.replace_extension();
+}
+
+bool holds_animal(const Path& file, const MapAnalysis& request) {
+  const std::vector<std::string> extensions{".npy", ".npz",  ".mat", ".h5", ".hdf5",
+                                            ".tif", ".tiff", ".csv", ".tsv"};
+  const auto is = [&](const Path& other) {
+    return weakly_canonical(other) == weakly_canonical(file);
+  };
+  return std::ranges::count(extensions, formats::unpacked_extension(file)) > 0 &&
+         !stem_of(file).ends_with(mask_ending) && !is(request.log.value_or("")) &&
+         !is(request.files.mask.value_or(""));
+}
+
+}  // namespace
+
+bool is_folder_of_animals(const std::string& source) {
+  std::error_code unreadable;
+  return is_directory(DatasetPath(source).file, unreadable);
+}
+
+std::vector<Animal> analyze_animals(const MapAnalysis& request) {
+  const MapFiles& given = request.files;
+  if (request.pinwheels || given.selectivity || given.ocularity || given.baseline || given.azimuth)
+    throw Error("{}: is a folder, which takes no further map and no --pinwheels", given.map);
+  const DatasetPath folder(given.map);
+  const std::vector<Path> files = files_under(folder.file);
+  std::vector<Animal> animals;
+  for (const Path& file : files) {
+    if (!holds_animal(file, request)) continue;
+    MapAnalysis one = request;
+    one.log.reset();
+    one.files.map = file.string() + (folder.dataset.empty() ? "" : ":" + folder.dataset);
+    const auto mask = std::ranges::find(files, stem_of(file).append(mask_ending), stem_of);
+    if (mask != files.end()) one.files.mask = *mask;
+    Animal& animal = animals.emplace_back(Animal{file.lexically_relative(folder.file)});
+    try {
+      animal.summary = analyze_map(one).summary;
+    } catch (const Error& error) {
+      animal.error = error.what();
+    }
+  }
+  if (animals.empty())
+    throw Error("{}: holds no NumPy, MATLAB, HDF5, TIFF or CSV file", folder.file.string());
+  return animals;
+}
+
+std::string to_csv(const std::vector<Animal>& animals) {
+  std::vector<std::string> names;
+  for (const Animal& animal : animals) {
+    for (const Measure& measure : animal.summary.measures) {
+      if (std::ranges::count(names, measure.name) == 0) names.push_back(measure.name);
+    }
+  }
+  std::string text = "file,";
+  for (const std::string& name : names) text += name + ',';
+  text += "notes\n";
+  for (const auto& [file, summary, error] : animals) {
+    text += csv_cell(file) + ',';
+    for (const std::string& name : names) {
+      const auto found = std::ranges::find(summary.measures, name, &Measure::name);
+      text += (found == summary.measures.end() ? "" : drawing::csv_number(found->value)) + ',';
+    }
+    text += csv_cell(error.empty() ? join(summary.notes, "; ") : error) + '\n';
+  }
+  return text;
+}
+
+}  // namespace cortimap
