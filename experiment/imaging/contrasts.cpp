@@ -112,9 +112,9 @@ void refuse_repeating(const Responses& responses, const MapFiles& files,
     if (count % repeats != 0 || !(strength(repeats) > 1.2 * std::fmax(as_taken, 0))) continue;
     throw Error(
         "{0}: its responses repeat every {1} frames. If those are trials, give {2}{1}; if they are "
-        "directions, give {3}; if they are {4} orientations, give {2}{4}",
+        "directions, give {3}; otherwise list the angles with {4}",
         files.map, count / repeats, spelt("--stimuli ", "stimuli="),
-        spelt("--as direction", "kind=\"direction\""), count);
+        spelt("--as direction", "kind=\"direction\""), spelt_option("stimuli"));
   }
 }
 
@@ -148,7 +148,8 @@ Contrasts::Contrasts(const Responses& responses, const MapFiles& files,
     return map;
   };
   const Weights weights = weights_of(responses, files);
-  if (files.kind == Kind::orientation && !files.stimuli) refuse_repeating(responses, files, mask);
+  if (files.kind == Kind::orientation && !responses.are_stimuli_listed)
+    refuse_repeating(responses, files, mask);
 
   of_all.real.resize(grid.rows, grid.columns);
   const Field all = map_of(weights, Responses::Trials::all);

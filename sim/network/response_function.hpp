@@ -38,7 +38,7 @@ Kind<ResponseFunction> response_kind(std::string name, std::string summary) {
     void apply(Step step, Index /*columns*/, std::span<float> values) const override {
       const auto respond = function_.at(step);
 #pragma omp simd
-      for (std::size_t unit = 0; unit < values.size(); ++unit) values[unit] = respond(values[unit]);
+      for (float& value : values) value = respond(value);
     }
 
    private:

@@ -146,7 +146,7 @@ def test_directions_give_both_maps_and_are_not_taken_for_orientations():
     assert found["column_spacing"] == pytest.approx(20, rel=0.04)
     assert np.mean(np.cos(found.maps["direction"] - np.angle(d))) > 0.95
     with pytest.raises(cm.InputError, match=r'repeat every 6 frames.*kind="direction"'):
-        analyze(stack)
+        analyze(np.tile(stack, (2, 1, 1)), stimuli=12)
     finished = analyze(np.degrees(np.angle(z)) % 360, "direction", spacing=14)
     assert np.exp(2j * finished.maps["raw_orientation"]) == pytest.approx(
         (z / abs(z)) ** 2, abs=1e-4

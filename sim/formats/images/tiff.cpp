@@ -103,8 +103,7 @@ class Frames {
   }
   TIFF* tiff() const { return tiff_.get(); }
 
-  /// Past 4 GB, ImageJ lists only the first page. It also interleaves channels without other
-  /// notice.
+  /// Past 4 GB, ImageJ lists only the first page.
   void check_imagej_stack() const {
     TIFFSetSubDirectory(tiff(), pages_.front());
     const char* const text = tag<const char*>(tiff(), TIFFTAG_IMAGEDESCRIPTION);
