@@ -169,8 +169,9 @@ CsvTable profile_table(const FigureView& view) {
     if (profile.positions)
       cells.push_back(profile.positions->cell(unit / profile.apart % profile.along.size));
     for (const Index component : profile.components) cells.push_back(array.cell(unit, component));
-    for (const Index component : profile.margins ? profile.components : std::vector<Index>())
-      cells.push_back(profile.margins->cell(unit, component));
+    for (const Index component : profile.components) {
+      if (const auto& margins = profile.margins) cells.push_back(margins->cell(unit, component));
+    }
     table.add(cells);
   }
   return table;

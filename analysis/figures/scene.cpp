@@ -21,7 +21,8 @@ std::vector<Point> Cells::corners(Index row, Index column) const {
 double ScaleBar::length_mm(const Axis& x) {
   const double longest = 0.3 * x.range.size() * x.unit;
   const double power = std::pow(10, std::floor(std::log10(longest)));
-  return power * (longest >= 5 * power ? 5 : longest >= 2 * power ? 2 : 1);
+  if (longest >= 5 * power) return 5 * power;
+  return longest >= 2 * power ? 2 * power : power;
 }
 
 Colour ColourScale::at_fraction(double fraction) const {

@@ -32,7 +32,7 @@ std::string label_of(Key key) {
   if (key.empty()) return "";
   if (key.size() > 2 || (key.size() == 2 && key.front() == "stimulus")) key.erase(key.begin());
   std::erase(key, "set");
-  const std::string words = drawing::in_words(join(key, " "));
+  std::string words = drawing::in_words(join(key, " "));
   for (const std::string units : {"mm", "degrees", "seconds", "hz", "khz"}) {
     if (words.ends_with(' ' + units))
       return drawing::with_units(words.substr(0, words.size() - units.size() - 1), units);

@@ -35,8 +35,9 @@ struct Curves {
       }
       const std::span<double> last = of(unit, levels - 1);
       const Index best = std::ranges::max_element(last) - last.begin();
+      by_phase.resize(phases);
       for (Index phase = 0; phase < phases; ++phase)
-        by_phase.push_back(std::max(own[((best + 1) * levels - 1) * phases + phase], 0.0));
+        by_phase[phase] = std::max(own[((best + 1) * levels - 1) * phases + phase], 0.0);
       modulation[unit] = modulation_ratio(by_phase);
     });
     for (Index level = 0; level < levels; ++level) leave_out_weak_units(level);

@@ -66,7 +66,7 @@ nb::object to_python(const Value& value) {
   return std::visit(
       []<class Type>(const Type& data) -> nb::object {
         if constexpr (std::is_same_v<Type, Value::Entries>) {
-          const nb::dict table;
+          nb::dict table;
           for (const auto& [name, entry] : data) table[name.c_str()] = to_python(entry);
           return table;
         } else if constexpr (std::is_same_v<Type, Value::List>) {

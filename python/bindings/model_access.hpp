@@ -30,7 +30,7 @@ class LentModel : public ModelAccess {
     LentModel* lent_;
   };
 
-  LentModel(const Model& model, const ObservationTime& when) : model_(&model), when_(when) {}
+  LentModel(const Model& model, ObservationTime when) : model_(&model), when_(std::move(when)) {}
 
   void read(const Reading& reading) override;
   const ObservationTime& when() const { return when_; }

@@ -22,7 +22,7 @@ class Columns {
   static constexpr double high_pass_cutoff = 0.5;
   static constexpr double least_agreement = 0.5;
 
-  Columns(const Field& map, const PixelGrid& grid, const Evidence& evidence);
+  Columns(const Field& map, const PixelGrid& pixels, const Evidence& evidence);
 
   bool exist() const { return why_none.empty(); }
   /// In the map's own pixels.

@@ -166,7 +166,7 @@ Field observe_orientation(const ImagedMap& imaged, Snapshot& snapshot, ImagingRe
   std::optional<PinwheelLayout> layout;
   if (columns.exist())
     result = {layout.emplace(columns, filtered).pinwheels(), columns.binning.side};
-  const Field shown = layout ? columns.enlarged(filtered) : map.orientation;
+  Field shown = layout ? columns.enlarged(filtered) : map.orientation;
 
   append_orientation_maps(shown, map.dimensions, result.pinwheels, snapshot.maps);
   if (layout) {

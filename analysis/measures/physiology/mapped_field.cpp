@@ -82,7 +82,7 @@ FieldPlace::FieldPlace(std::span<const float> field, Index columns) {
   double total = 0;
   for (Index i = 0; i < std::ssize(field); ++i) {
     if (std::abs(field[i]) < least) continue;
-    const double weight = square<double>(field[i]);
+    const auto weight = square<double>(field[i]);
     const Index down = i / columns;
     const std::complex place(static_cast<double>(i % columns), static_cast<double>(down));
     sum += weight * place;
