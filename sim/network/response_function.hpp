@@ -37,8 +37,9 @@ Kind<ResponseFunction> response_kind(std::string name, std::string summary) {
 
     void apply(Step step, Index /*columns*/, std::span<float> values) const override {
       const auto respond = function_.at(step);
+      const std::size_t units = values.size();
 #pragma omp simd
-      for (float& value : values) value = respond(value);
+      for (std::size_t unit = 0; unit < units; ++unit) values[unit] = respond(values[unit]);
     }
 
    private:

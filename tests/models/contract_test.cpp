@@ -38,6 +38,8 @@ Value shortened(Value config) {
     if (step) config.set(key, {divide_up(*step * short_run, steps)});
   };
   shorten({"steps"}, steps);
+  if (config.find({"probe", "adaptation"}) != nullptr)
+    config.set({"probe", "adaptation", "sites"}, {Index{1}});
   if (config.find({"record", "steps"}) != nullptr) config.erase_at({"record", "steps"});
   shorten({"record", "baseline"}, whole.settings().record.baseline);
   for (const Phase& phase : whole.settings().phases) {
