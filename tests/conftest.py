@@ -5,7 +5,10 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+import tifffile
+from PIL import Image
 
 PROJECT = Path(__file__).resolve().parents[1]
 
@@ -65,3 +68,13 @@ def reference_data():
 def inputs():
     """The folder of small files as researchers' own tools save them. Tests only read it."""
     return PROJECT / "tests" / "fixtures" / "inputs"
+
+
+@pytest.fixture
+def imaging_files(tmp_path):
+    """The reader's own, as the manual describes them."""
+    rows, columns = np.mgrid[:96, :96]
+    z = np.cos(rows / 3) + 1j * np.cos(columns / 3)
+    pages = np.real(z * np.exp(-2j * np.pi * np.arange(32) / 8)[:, None, None])
+    tifffile.imwrite(tmp_path / "stack.tif", pages.astype("f4"))
+    Image.fromarray(rows + columns > 20).save(tmp_path / "cortex.png")

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._recording import Observation
+from ._run import Run
 from ._tables import unmasked
 from ._types import AnyPath, Array
 
@@ -78,12 +79,12 @@ class Analysis(Observation):
         """The row, column and sign of each pinwheel that was counted."""
         return pinwheel_table(self._found, self._pixel_mm)
 
-    def save(self, path: AnyPath, *, force: bool = False) -> Path:
-        """Write a log, which `cortimap.report` and `cortimap.plot` take."""
+    def save(self, path: AnyPath, *, force: bool = False) -> Run:
+        """Write a log, whose `report` shows each stage."""
         file = Path(path).absolute()
         _core.require_free(file, force)
         self._log.write(file)
-        return file
+        return Run(file)
 
 
 def _listed(items: object) -> str | None:

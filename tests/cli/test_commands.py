@@ -110,6 +110,7 @@ def test_all_that_is_listed_is_described_and_has_a_starter_that_runs(cortimap, t
     assert set(names_under("Configs", listing)) == shipped
 
 
+@pytest.mark.usefixtures("imaging_files")
 def test_the_examples_in_help_work(cortimap, tmp_path):
     overview = cortimap("--help").stdout
     assert re.fullmatch(r"cortimap \d+\.\d+\.\d+\n", cortimap("--version").stdout)

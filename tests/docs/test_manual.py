@@ -6,10 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
-import tifffile
-from PIL import Image
 
 PROJECT = Path(__file__).resolve().parents[2]
 DOCS = PROJECT / "docs"
@@ -23,15 +20,6 @@ EXAMPLE = re.compile(
 )
 
 
-def write_imaging_files(folder):
-    """The reader's own, as the manual describes them."""
-    rows, columns = np.mgrid[:96, :96]
-    z = np.cos(rows / 3) + 1j * np.cos(columns / 3)
-    pages = np.real(z * np.exp(-2j * np.pi * np.arange(32) / 8)[:, None, None])
-    tifffile.imwrite(folder / "stack.tif", pages.astype("f4"))
-    Image.fromarray(rows + columns > 20).save(folder / "cortex.png")
-
-
 @pytest.mark.parametrize(
     "page",
     [
@@ -40,9 +28,9 @@ def write_imaging_files(folder):
         *(f"docs/{x}.md" for x in ("tutorial", "log-format", "python", "own-code", "physiology")),
     ],
 )
+@pytest.mark.usefixtures("imaging_files")
 def test_a_page_can_be_followed_as_it_is_written(page, cortimap, tmp_path):
     (tmp_path / "data").symlink_to(PROJECT / "data")
-    write_imaging_files(tmp_path)
     path = f"{cortimap.path.parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "MPLBACKEND": "agg"}
     environment["PYTHONPATH"] = str(cortimap.path.parent / "python")

@@ -137,7 +137,8 @@ def test_fatigue_repels_and_no_learning_does_nothing():
     offsets = np.arange(-90, 91, 10)
     near = (abs(offsets) <= 50) & (offsets != 0)
     assert np.array_equal(np.sign(tired.maps["aftereffect"][near]), np.sign(offsets[near]))
-    assert tired["repulsion"] == pytest.approx(tired.maps["aftereffect"].max(), rel=0.2)
+    both_sides = (tired.maps["aftereffect"] - tired.maps["aftereffect"][::-1]) / 2
+    assert tired["repulsion"] == pytest.approx(both_sides.max(), rel=1e-4)
     assert tired.maps["estimates"][0] == pytest.approx(offsets, abs=3)
     frozen = sim.probe("adaptation", keys | {"set": {"sheet.cortex.homeostasis_rate": 0}})
     assert (frozen.maps["aftereffect"] == 0).all()

@@ -169,7 +169,7 @@ def test_mirrored_areas_have_opposite_signs(tmp_path):
     assert found.maps["area_sign"] == pytest.approx([1, -1], abs=0.06)
     assert found["largest_area_mm2"] == pytest.approx(117 * SIDE * 1e-4, rel=0.02)
     assert analyze([ROWS, azimuth], "retinotopy")["largest_area"] == found["largest_area"]
-    assert "Visual areas" in cm.report(found.save(tmp_path / "mouse.h5")).read_text()
+    assert "Visual areas" in found.save(tmp_path / "mouse.h5").report().read_text()
 
 
 def test_cells_cluster_and_give_their_map_unless_they_are_shuffled():
