@@ -14,11 +14,11 @@ GABORS = {
 ANGLES = np.arange(SIDE * SIDE).reshape(SIDE, SIDE) * 7.0 % 180
 
 
-def gabor_cells(settings=None, sigma=0.12, frequency=2.4, angles=ANGLES):
+def gabor_cells(settings=None, sigma=0.12, frequency=2.4):
     """Odd Gabor fields, which a grey ground does not drive."""
     sim = cm.Simulation(GABORS, settings)
     down, x = (np.mgrid[:21, :21] - 10) / 24
-    angle = np.radians(angles)[..., None, None]
+    angle = np.radians(ANGLES)[..., None, None]
     across = -down * np.cos(angle) - x * np.sin(angle)
     fields = np.exp(-(x**2 + down**2) / (2 * sigma**2)) * np.sin(2 * np.pi * frequency * across)
     sim.state["afferent/weights"] = fields[:, :, None]
@@ -127,12 +127,10 @@ def test_like_to_like_is_the_ratio_that_the_weights_were_given():
 
 
 def test_fatigue_repels_and_no_learning_does_nothing():
-    # A population's estimate is unbiased only if all preferences are equally common.
-    even = np.arange(SIDE * SIDE).reshape(SIDE, SIDE) * 11 * 180 / SIDE**2 % 180
-    settings = {"sheet.cortex.homeostasis": True, "projection.afferent.rate": 0}
-    sim = gabor_cells(settings, angles=even)
+    sim = gabor_cells({"sheet.cortex.homeostasis": True, "projection.afferent.rate": 0})
     before = dict(sim.state)
-    keys = {"pattern.kind": "gratings", "sites": 2, "steps": 60}
+    # At one site the grating's phase favours some of the few units, so it takes many sites.
+    keys = {"pattern.kind": "gratings", "sites": 4, "steps": 60}
     tired = sim.probe("adaptation", keys)
     offsets = np.arange(-90, 91, 10)
     near = (abs(offsets) <= 50) & (offsets != 0)
