@@ -48,7 +48,8 @@ struct MarkAsTuple {
     return nb::make_tuple("names", items, names.is_beside);
   }
   nb::tuple operator()(const Label& label) const {
-    return nb::make_tuple("label", label.centre.x, label.centre.y, valid_utf8(label.words), label.is_turned, label.ground);
+    return nb::make_tuple("label", label.centre.x, label.centre.y, valid_utf8(label.words),
+                          label.is_turned, label.ground);
   }
   nb::tuple operator()(const ScaleBar& /*bar*/) const {
     return nb::make_tuple("scale_bar", ScaleBar::length_mm(panel->x));
