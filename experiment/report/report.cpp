@@ -205,8 +205,8 @@ void write_report(const RunLog& log, const Path& output) {
 
   std::string body = heading(log, title) + page::paragraphs(trim(lead));
   if (is_measured(log)) {
-    body += fmt::format("<section>\n{}</section>\n{}<h2>Method</h2>\n{}", figures.html,
-                        last_measures(log, measures), rest);
+    body += fmt::format("<section>\n{}</section>\n{}{}", figures.html, last_measures(log, measures),
+                        rest.empty() ? "" : "<h2>Method</h2>\n" + rest);
     write_file(output, page::document(title, body + input_files(header)));
     return;
   }

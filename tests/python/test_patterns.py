@@ -113,6 +113,12 @@ def test_a_pattern_moves_in_the_direction_that_is_given(stimulus):
     np.testing.assert_allclose(film[1:, :, 4:-6], film[:-1, :, 6:-4], atol=1e-4)
 
 
+@pytest.mark.parametrize(("lingers", "changes"), [(True, [2]), (False, [0, 1, 2, 3, 4])])
+def test_a_still_pattern_lasts_its_frames_only_if_it_lingers(lingers, changes):
+    (film,) = shown({**BLOB, "lingers": lingers, **({"frames": 3} if lingers else {})}, steps=6)
+    assert list(np.flatnonzero(np.diff(film, axis=0).any((1, 2)))) == changes
+
+
 @pytest.mark.parametrize(("motion", "quarters"), [("across", 1), ("any", 4)])
 def test_a_pattern_of_one_orientation_may_move_any_way(motion, quarters):
     keys = {"orientation_degrees": 45, "speed": 0.1, "frames": 2, "motion": motion}

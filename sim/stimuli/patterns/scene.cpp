@@ -15,13 +15,12 @@ void Scene::declare(const Schema& schema) {
   schema.add("speed", speed, Range::at_least(0).at_most(1e6),
              "How far the pattern moves at each step.");
   if (!is_film) {
-    if (speed > 0) stated_frames = stated_frames.value_or(frames);
-    schema.add(
-        "frames", stated_frames, Range::at_least(1),
-        fmt::format(
-            "How many steps a pattern lasts. Without it, a moving one lasts {} and a still one 1.",
-            Scene{}.frames));
-    frames = stated_frames.value_or(frames);
+    schema.add("lingers", lingers,
+               "A pattern whose speed is 0 stands still for its frames. Otherwise each step has a "
+               "new one.");
+    schema.add("frames", frames, Range::at_least(1), "How many steps a moving pattern lasts.");
+    schema.applies_only(changes_in_time(), {"frames"}, "speed",
+                        "with a speed above 0, or with 'lingers'");
   }
   schema.add("direction_degrees", direction_degrees,
              "A fixed direction of motion, anticlockwise from rightward.");

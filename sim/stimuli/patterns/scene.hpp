@@ -19,7 +19,7 @@ struct Scene {
   Index frames = 8;
   enum class Motion { across, any } motion = Motion::across;
   std::optional<double> direction_degrees;
-  std::optional<Index> stated_frames;  ///< with these, a still pattern lasts too
+  bool lingers = false;  ///< a still pattern lasts for its frames too
   /// The pattern changes from step to step by itself, and says how many `frames` it lasts.
   bool is_film = false;
 
@@ -44,7 +44,7 @@ struct Scene {
   double frequency = 2.4;
   std::optional<double> phase_degrees;
 
-  bool changes_in_time() const { return stated_frames || speed != 0 || is_film; }
+  bool changes_in_time() const { return lingers || speed != 0 || is_film; }
 
   /// The keys of every pattern. A kind then declares those of the others that it uses.
   void declare(const Schema& schema);
